@@ -1,0 +1,7 @@
+/** @type {import('next').NextConfig} */
+export default {
+  poweredByHeader: false,
+  // `npm run typecheck` covers the pages together with the server, so a start need not wait for it.
+  typescript: { ignoreBuildErrors: true },
+  images: { unoptimized: true },
+};
