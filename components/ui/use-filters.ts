@@ -1,0 +1,26 @@
+import { isEqual } from 'es-toolkit';
+import { type Nullable, type UseQueryStatesKeysMap, useQueryState, useQueryStates, type Values } from 'nuqs';
+import { DEFAULT_CURSOR_KEY } from './pager';
+
+/** Keeps a list's filters in the URL. A change returns to the first page, since the old cursor no longer fits. */
+export function useFilters<Parsers extends UseQueryStatesKeysMap>(
+  parsers: Parsers,
+  cursorKey = DEFAULT_CURSOR_KEY,
+) {
+  const [values, setValues] = useQueryStates(parsers);
+  const [, setCursor] = useQueryState(cursorKey);
+
+  function set(changes: Partial<Nullable<Values<Parsers>>> | null) {
+    setValues(changes);
+    setCursor(null);
+  }
+
+  return {
+    values,
+    set,
+    active: Object.entries(parsers).some(
+      ([key, parser]) => !isEqual(values[key], parser.defaultValue ?? null),
+    ),
+    clear: () => set(null),
+  };
+}
