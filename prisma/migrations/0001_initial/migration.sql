@@ -1,0 +1,259 @@
+CREATE TABLE "Tenant" (
+  "id" TEXT NOT NULL PRIMARY KEY,
+  "name" TEXT NOT NULL,
+  "status" TEXT NOT NULL,
+  "spoofMode" TEXT,
+  "maxChunks" INTEGER,
+  "maxBytes" BIGINT,
+  "maxMemories" INTEGER,
+  "requestsPerMinute" INTEGER,
+  "label" TEXT,
+  "createdAt" DATETIME NOT NULL
+);
+
+CREATE TABLE "Identity" (
+  "id" TEXT NOT NULL PRIMARY KEY,
+  "kind" TEXT NOT NULL,
+  "name" TEXT NOT NULL,
+  "email" TEXT,
+  "passwordHash" TEXT,
+  "deploymentRole" TEXT,
+  "tenantId" TEXT,
+  "sponsorId" TEXT,
+  "createdAt" DATETIME NOT NULL,
+  "disabledAt" DATETIME,
+  FOREIGN KEY ("tenantId") REFERENCES "Tenant" ("id")
+);
+CREATE UNIQUE INDEX "Identity_email_key" ON "Identity" ("email");
+CREATE UNIQUE INDEX "Identity_tenantId_name_key" ON "Identity" ("tenantId", "name");
+CREATE INDEX "Identity_sponsorId_idx" ON "Identity" ("sponsorId");
+
+CREATE TABLE "Membership" (
+  "tenantId" TEXT NOT NULL,
+  "identityId" TEXT NOT NULL,
+  "role" TEXT NOT NULL,
+  "createdAt" DATETIME NOT NULL,
+  PRIMARY KEY ("tenantId", "identityId"),
+  FOREIGN KEY ("tenantId") REFERENCES "Tenant" ("id"),
+  FOREIGN KEY ("identityId") REFERENCES "Identity" ("id")
+);
+CREATE INDEX "Membership_identityId_idx" ON "Membership" ("identityId");
+
+CREATE TABLE "Token" (
+  "id" TEXT NOT NULL PRIMARY KEY,
+  "hash" TEXT NOT NULL,
+  "prefix" TEXT NOT NULL,
+  "identityId" TEXT NOT NULL,
+  "tenantId" TEXT,
+  "scopes" JSONB NOT NULL,
+  "repos" JSONB,
+  "visibility" TEXT NOT NULL,
+  "createdAt" DATETIME NOT NULL,
+  "expiresAt" DATETIME,
+  "revokedAt" DATETIME,
+  "lastUsedAt" DATETIME,
+  FOREIGN KEY ("identityId") REFERENCES "Identity" ("id"),
+  FOREIGN KEY ("tenantId") REFERENCES "Tenant" ("id")
+);
+CREATE UNIQUE INDEX "Token_hash_key" ON "Token" ("hash");
+CREATE INDEX "Token_tenantId_createdAt_idx" ON "Token" ("tenantId", "createdAt");
+CREATE INDEX "Token_identityId_idx" ON "Token" ("identityId");
+
+CREATE TABLE "Session" (
+  "id" TEXT NOT NULL PRIMARY KEY,
+  "identityId" TEXT NOT NULL,
+  "address" TEXT NOT NULL,
+  "userAgent" TEXT NOT NULL,
+  "createdAt" DATETIME NOT NULL,
+  "expiresAt" DATETIME NOT NULL,
+  FOREIGN KEY ("identityId") REFERENCES "Identity" ("id")
+);
+CREATE INDEX "Session_identityId_idx" ON "Session" ("identityId");
+
+CREATE TABLE "Link" (
+  "id" TEXT NOT NULL PRIMARY KEY,
+  "hash" TEXT NOT NULL,
+  "purpose" TEXT NOT NULL,
+  "identityId" TEXT,
+  "tenantId" TEXT,
+  "role" TEXT,
+  "deploymentRole" TEXT,
+  "label" TEXT,
+  "createdById" TEXT NOT NULL,
+  "createdAt" DATETIME NOT NULL,
+  "expiresAt" DATETIME NOT NULL
+);
+CREATE UNIQUE INDEX "Link_hash_key" ON "Link" ("hash");
+CREATE INDEX "Link_tenantId_idx" ON "Link" ("tenantId");
+
+CREATE TABLE "Scope" (
+  "id" TEXT NOT NULL PRIMARY KEY,
+  "tenantId" TEXT NOT NULL,
+  "substrate" TEXT NOT NULL,
+  "ownerId" TEXT NOT NULL,
+  "version" INTEGER NOT NULL,
+  "collectionId" TEXT,
+  "indexError" TEXT,
+  FOREIGN KEY ("tenantId") REFERENCES "Tenant" ("id")
+);
+CREATE UNIQUE INDEX "Scope_tenantId_substrate_ownerId_key" ON "Scope" ("tenantId", "substrate", "ownerId");
+
+CREATE TABLE "Repo" (
+  "scopeId" TEXT NOT NULL,
+  "slug" TEXT NOT NULL,
+  "headRevision" TEXT,
+  "needsResync" BOOLEAN NOT NULL,
+  "fileCount" INTEGER NOT NULL,
+  "chunkCount" INTEGER NOT NULL,
+  "byteCount" BIGINT NOT NULL,
+  "pushedAt" DATETIME NOT NULL,
+  PRIMARY KEY ("scopeId", "slug"),
+  FOREIGN KEY ("scopeId") REFERENCES "Scope" ("id")
+);
+
+CREATE TABLE "File" (
+  "scopeId" TEXT NOT NULL,
+  "repoSlug" TEXT NOT NULL,
+  "sourcePath" TEXT NOT NULL,
+  "digest" TEXT NOT NULL,
+  "batchRevision" TEXT,
+  "chunkCount" INTEGER NOT NULL,
+  "byteCount" INTEGER NOT NULL,
+  "updatedAt" DATETIME NOT NULL,
+  PRIMARY KEY ("scopeId", "repoSlug", "sourcePath")
+);
+
+CREATE TABLE "Chunk" (
+  "scopeId" TEXT NOT NULL,
+  "seq" INTEGER NOT NULL,
+  "id" TEXT NOT NULL,
+  "repoSlug" TEXT NOT NULL,
+  "sourcePath" TEXT NOT NULL,
+  "ordinal" INTEGER NOT NULL,
+  "kind" TEXT NOT NULL,
+  "name" TEXT NOT NULL,
+  "lineStart" INTEGER,
+  "lineEnd" INTEGER,
+  "className" TEXT,
+  "extends" TEXT,
+  "textHash" TEXT NOT NULL,
+  "byteCount" INTEGER NOT NULL,
+  "originId" TEXT NOT NULL,
+  "originName" TEXT NOT NULL,
+  "ingestedAt" DATETIME NOT NULL,
+  "details" TEXT NOT NULL,
+  "content" TEXT NOT NULL,
+  PRIMARY KEY ("scopeId", "seq")
+);
+CREATE UNIQUE INDEX "Chunk_scopeId_id_key" ON "Chunk" ("scopeId", "id");
+CREATE INDEX "Chunk_scopeId_repoSlug_sourcePath_ordinal_idx" ON "Chunk" ("scopeId", "repoSlug", "sourcePath", "ordinal");
+CREATE INDEX "Chunk_scopeId_textHash_idx" ON "Chunk" ("scopeId", "textHash");
+CREATE INDEX "Chunk_scopeId_className_idx" ON "Chunk" ("scopeId", "className");
+
+CREATE TABLE "Vector" (
+  "scopeId" TEXT NOT NULL,
+  "textHash" TEXT NOT NULL,
+  "model" TEXT NOT NULL,
+  "windows" INTEGER NOT NULL,
+  "data" BLOB NOT NULL,
+  PRIMARY KEY ("scopeId", "textHash", "model")
+);
+
+CREATE TABLE "Backlog" (
+  "scopeId" TEXT NOT NULL,
+  "seq" INTEGER NOT NULL,
+  "attempts" INTEGER NOT NULL DEFAULT 0,
+  "retryAt" DATETIME,
+  "error" TEXT,
+  PRIMARY KEY ("scopeId", "seq"),
+  FOREIGN KEY ("scopeId", "seq") REFERENCES "Chunk" ("scopeId", "seq") ON DELETE CASCADE
+);
+CREATE INDEX "Backlog_scopeId_attempts_seq_idx" ON "Backlog" ("scopeId", "attempts", "seq");
+
+CREATE TABLE "Removal" (
+  "scopeId" TEXT NOT NULL,
+  "version" INTEGER NOT NULL,
+  "seq" INTEGER NOT NULL,
+  "inChroma" BOOLEAN NOT NULL,
+  PRIMARY KEY ("scopeId", "version")
+);
+CREATE INDEX "Removal_inChroma_scopeId_idx" ON "Removal" ("inChroma", "scopeId");
+
+CREATE TABLE "Push" (
+  "id" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+  "publicId" TEXT NOT NULL,
+  "tenantId" TEXT NOT NULL,
+  "scopeId" TEXT NOT NULL,
+  "repoSlug" TEXT NOT NULL,
+  "actorId" TEXT NOT NULL,
+  "actorName" TEXT NOT NULL,
+  "credentialId" TEXT NOT NULL,
+  "headRevision" TEXT,
+  "status" TEXT NOT NULL,
+  "startedAt" DATETIME NOT NULL,
+  "updatedAt" DATETIME NOT NULL,
+  "completedAt" DATETIME,
+  "report" JSONB NOT NULL
+);
+CREATE UNIQUE INDEX "Push_publicId_key" ON "Push" ("publicId");
+CREATE INDEX "Push_scopeId_id_idx" ON "Push" ("scopeId", "id");
+CREATE INDEX "Push_status_idx" ON "Push" ("status");
+
+CREATE TABLE "SpoofEvent" (
+  "id" TEXT NOT NULL PRIMARY KEY,
+  "tenantId" TEXT NOT NULL,
+  "field" TEXT NOT NULL,
+  "claimed" TEXT NOT NULL,
+  "actual" TEXT NOT NULL,
+  "outcome" TEXT NOT NULL,
+  "credentialId" TEXT NOT NULL,
+  "identityName" TEXT NOT NULL,
+  "address" TEXT NOT NULL,
+  "requestId" TEXT NOT NULL,
+  "count" INTEGER NOT NULL,
+  "firstAt" DATETIME NOT NULL,
+  "lastAt" DATETIME NOT NULL,
+  "reviewed" BOOLEAN NOT NULL,
+  "reviewedAt" DATETIME,
+  "reviewedBy" TEXT,
+  "note" TEXT
+);
+CREATE INDEX "SpoofEvent_firstAt_id_idx" ON "SpoofEvent" ("firstAt", "id");
+CREATE INDEX "SpoofEvent_tenantId_firstAt_id_idx" ON "SpoofEvent" ("tenantId", "firstAt", "id");
+CREATE INDEX "SpoofEvent_credentialId_firstAt_id_idx" ON "SpoofEvent" ("credentialId", "firstAt", "id");
+CREATE INDEX "SpoofEvent_reviewed_firstAt_id_idx" ON "SpoofEvent" ("reviewed", "firstAt", "id");
+CREATE INDEX "SpoofEvent_tenantId_reviewed_firstAt_id_idx" ON "SpoofEvent" ("tenantId", "reviewed", "firstAt", "id");
+CREATE INDEX "SpoofEvent_field_firstAt_id_idx" ON "SpoofEvent" ("field", "firstAt", "id");
+CREATE INDEX "SpoofEvent_outcome_firstAt_id_idx" ON "SpoofEvent" ("outcome", "firstAt", "id");
+
+CREATE TABLE "AuditEvent" (
+  "chain" TEXT NOT NULL,
+  "seq" INTEGER NOT NULL,
+  "at" DATETIME NOT NULL,
+  "action" TEXT NOT NULL,
+  "actorId" TEXT NOT NULL,
+  "actorName" TEXT NOT NULL,
+  "credentialId" TEXT NOT NULL,
+  "address" TEXT NOT NULL,
+  "requestId" TEXT NOT NULL,
+  "target" TEXT NOT NULL,
+  "before" TEXT,
+  "after" TEXT,
+  "hash" TEXT NOT NULL,
+  PRIMARY KEY ("chain", "seq")
+);
+CREATE INDEX "AuditEvent_at_chain_seq_idx" ON "AuditEvent" ("at", "chain", "seq");
+CREATE INDEX "AuditEvent_chain_at_seq_idx" ON "AuditEvent" ("chain", "at", "seq");
+CREATE INDEX "AuditEvent_action_at_chain_seq_idx" ON "AuditEvent" ("action", "at", "chain", "seq");
+CREATE INDEX "AuditEvent_chain_action_at_seq_idx" ON "AuditEvent" ("chain", "action", "at", "seq");
+CREATE INDEX "AuditEvent_actorName_at_chain_seq_idx" ON "AuditEvent" ("actorName", "at", "chain", "seq");
+
+CREATE TABLE "Activity" (
+  "tenantId" TEXT NOT NULL,
+  "hour" DATETIME NOT NULL,
+  "pushes" INTEGER NOT NULL,
+  "searches" INTEGER NOT NULL,
+  "spoofs" INTEGER NOT NULL,
+  PRIMARY KEY ("tenantId", "hour")
+);
+CREATE INDEX "Activity_hour_idx" ON "Activity" ("hour");

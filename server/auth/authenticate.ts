@@ -1,0 +1,55 @@
+import type { IncomingHttpHeaders } from 'node:http';
+import { Refusal } from '@/server/core/errors';
+import { sha256 } from '@/server/core/ids';
+import { LIMITS } from '@/server/core/limits';
+import type { CredentialStore } from '@/server/store/credentials';
+import { actorOf, type Principal } from './principal';
+import type { SessionCookies } from './session-cookie';
+import { Throttle } from './throttle';
+
+const unauthorized = (message: string) => new Refusal('UNAUTHORIZED', message);
+
+export const noCredential = () => unauthorized('Sign in, or send a token as "Authorization: Bearer <token>".');
+
+/** Finds out who is calling. It reads the database every time, so revoking acts on the next request. */
+export function createAuthenticator(credentials: CredentialStore, cookies: SessionCookies) {
+  const failures = new Throttle(60, 'failed authentications a minute');
+
+  async function byToken(authorization: string): Promise<Principal> {
+    const secret = /^Bearer +(.+)$/i.exec(authorization)?.[1];
+    if (!secret) throw unauthorized('The Authorization header must be "Bearer <token>".');
+    const token = await credentials.token(sha256(secret));
+    if (!token) throw unauthorized('This token is not known.');
+    if (token.revokedAt || token.identity.disabledAt) throw unauthorized('This token has been revoked.');
+    if (token.expiresAt && token.expiresAt <= new Date()) throw unauthorized('This token has expired.');
+    credentials.markUsed(token);
+    const { id, expiresAt, tenantId, scopes, repos, visibility, identity } = token;
+    return {
+      actor: actorOf(identity),
+      credential: { kind: 'token', id, expiresAt },
+      deploymentRole: tenantId === null ? identity.deploymentRole : null,
+      token: { tenantId, scopes, repos, visibility },
+    };
+  }
+
+  /** A stale cookie counts as none, so that its browser can still sign in or use a link. */
+  async function bySession(cookieHeader: string | undefined): Promise<Principal | null> {
+    const id = await cookies.sessionIdIn(cookieHeader);
+    const session = id ? await credentials.session(id) : null;
+    if (!session || session.expiresAt <= new Date() || session.identity.disabledAt) return null;
+    return {
+      actor: actorOf(session.identity),
+      credential: { kind: 'session', id: session.id, expiresAt: null },
+      deploymentRole: session.identity.deploymentRole,
+      token: null,
+    };
+  }
+
+  return {
+    /** Only failures count, so one bad client cannot lock out good ones behind the same address. */
+    countFailure: (address: string) => failures.spend(address, LIMITS.failedAuthenticationsPerMinute),
+
+    /** Null when no credential was sent. */
+    identify: ({ authorization, cookie }: IncomingHttpHeaders) => (authorization ? byToken(authorization) : bySession(cookie)),
+  };
+}

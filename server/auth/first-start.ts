@@ -1,0 +1,28 @@
+import { SHARED_TENANT } from '@/server/core/access';
+import { sha256 } from '@/server/core/ids';
+import type { Settings } from '@/server/core/settings';
+import { DAY_MS, fromNow } from '@/server/core/time';
+import type { Store } from '@/server/store/store';
+import { systemGrant } from './grants';
+import { newLink } from './secrets';
+
+/** Makes what an empty deployment needs. Returns the set-up link while no person is an operator. */
+export async function prepareFirstStart(store: Store, settings: Settings, say: (line: string) => void) {
+  if (!(await store.credentials.tenant(SHARED_TENANT))) {
+    await store.registry(systemGrant('tenant.create')).create(SHARED_TENANT, { name: 'Shared with every tenant' });
+  }
+  const operators = await store.credentials.operators();
+  const hash = settings.bootstrapToken && sha256(settings.bootstrapToken);
+  if (hash && !(await store.credentials.token(hash))) {
+    if (operators.any) {
+      say('BULKHEAD_BOOTSTRAP_TOKEN is ignored: it counts only until the deployment has an operator.');
+    } else {
+      const terms = { scopes: [], repos: null, visibility: 'team' as const, expiresAt: null };
+      await store.deploymentTokens(systemGrant('token.create')).issueBootstrap(terms, { hash, prefix: 'bootstrap' });
+    }
+  }
+  if (operators.anyPerson) return undefined;
+  const { url, secret } = newLink(settings, 'setup', fromNow(DAY_MS));
+  await store.links(systemGrant('setup.link')).createSetup(secret);
+  return url;
+}

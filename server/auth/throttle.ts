@@ -1,0 +1,30 @@
+import { RateLimiterMemory } from 'rate-limiter-flexible';
+import { Refusal } from '@/server/core/errors';
+
+/** Counts events by key in fixed windows. The limit comes with each call, because each tenant has its own. */
+export class Throttle {
+  private readonly counter: RateLimiterMemory;
+
+  constructor(
+    windowSeconds: number,
+    private readonly what: string,
+  ) {
+    this.counter = new RateLimiterMemory({ points: Number.MAX_SAFE_INTEGER, duration: windowSeconds });
+  }
+
+  async spend(key: string, limit: number) {
+    const { consumedPoints, msBeforeNext } = await this.counter.consume(key);
+    if (consumedPoints <= limit) return;
+    const retryAfterSeconds = Math.max(1, Math.ceil(msBeforeNext / 1000));
+    const message = `Too many ${this.what}: the limit is ${limit.toLocaleString('en')}. Try again in ${retryAfterSeconds} s.`;
+    throw new Refusal('TOO_MANY_REQUESTS', message, { retryAfterSeconds });
+  }
+
+  async refund(key: string) {
+    await this.counter.reward(key);
+  }
+
+  async forget(key: string) {
+    await this.counter.delete(key);
+  }
+}

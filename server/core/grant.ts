@@ -1,0 +1,63 @@
+import type { DeploymentRole, SpoofMode, TenantPermission, Visibility } from './access';
+
+declare const issuedByAuth: unique symbol;
+declare const issuedByStore: unique symbol;
+
+export interface Actor {
+  readonly id: string;
+  readonly kind: 'person' | 'agent' | 'system';
+  readonly name: string;
+  readonly email: string | null;
+}
+
+export interface RequestOrigin {
+  readonly id: string;
+  readonly address: string;
+}
+
+/** Who is acting, on what proof, and under which audit event. Only `auth/` makes one. */
+export interface Grant {
+  readonly [issuedByAuth]: true;
+  readonly actor: Actor;
+  readonly credential: {
+    readonly kind: 'token' | 'session' | 'proof' | 'system';
+    readonly id: string;
+    readonly expiresAt: Date | null;
+  };
+  /** The role that this credential carries: an operator's tenant token carries none. */
+  readonly deploymentRole: DeploymentRole | null;
+  readonly request: RequestOrigin;
+  /** The audit event of the operation. A Grant without one cannot change anything. */
+  readonly event: string | null;
+}
+
+/** The key to what spans tenants: the registry and the logs, never content. */
+export interface DeploymentGrant extends Grant {
+  readonly tenantId: null;
+}
+
+/** The key to one tenant's data. */
+export interface TenantGrant extends Grant {
+  readonly tenantId: string;
+  readonly permissions: ReadonlySet<TenantPermission>;
+  /** The tenant's repos that it may read and write; null for all. */
+  readonly repos: readonly string[] | null;
+  /** The widest visibility that it may write. */
+  readonly ceiling: Visibility;
+  readonly spoofMode: SpoofMode;
+}
+
+export type Unsigned<Issued extends Grant> = Omit<Issued, typeof issuedByAuth>;
+
+/** A scope that the store handed out under a Grant. The indexes take nothing else. */
+export interface GrantedScope {
+  readonly [issuedByStore]: true;
+  readonly id: string;
+  readonly tenantId: string;
+  readonly visibility: Visibility;
+  readonly version: number;
+  readonly collectionId: string | null;
+  readonly indexError: string | null;
+  /** The repos that the Grant reaches in this scope; null for all. */
+  readonly repos: readonly string[] | null;
+}

@@ -1,0 +1,71 @@
+import { chunk } from 'es-toolkit';
+import type { Embedding } from '@/server/core/chunk';
+import { messageOf } from '@/server/core/errors';
+import type { Settings } from '@/server/core/settings';
+import { workerPool } from '@/server/core/workers';
+import type { EmbedTask } from './embed-worker';
+import { type Embedder, EmbedderError } from './embedder';
+import { type DownloadProgress, findModel, type ModelFiles } from './model-files';
+
+/** Small, so that threads finish a batch together. */
+const TEXTS_PER_TASK = 4;
+const RETRY_MS = { first: 2000, longest: 60_000 };
+
+export interface ModelReporter {
+  progress: DownloadProgress;
+  say(line: string): void;
+}
+
+const withCause = (error: unknown) =>
+  error instanceof Error && error.cause ? `${error.message}: ${messageOf(error.cause)}` : messageOf(error);
+
+/** Runs an ONNX model in worker threads. While the model cannot be had, it keeps trying. */
+export async function startLocalEmbedder(settings: Settings, reporter: ModelReporter): Promise<Embedder> {
+  const { windowTokens } = settings.embedder;
+  const bulk = workerPool<EmbedTask, Embedding[]>('embed-worker', 'bulk');
+  const urgent = workerPool<EmbedTask, Embedding[]>('embed-worker', 'urgent');
+  let files: ModelFiles | undefined;
+  let retry: NodeJS.Timeout | undefined;
+
+  async function load(waitMs: number) {
+    const isRetry = retry !== undefined;
+    try {
+      const found = await findModel(settings, reporter.progress);
+      await urgent.run({ ...found, windowTokens, texts: ['ready'] });
+      files = found;
+      if (isRetry) reporter.say('The embedding model is now loaded; stored pushes are being embedded.');
+    } catch (error) {
+      retry = setTimeout(() => load(Math.min(waitMs * 2, RETRY_MS.longest)), waitMs).unref();
+      if (isRetry) return;
+      reporter.say(
+        `The embedding model could not be loaded (${withCause(error).replace(/\s+/g, ' ')}). ` +
+          'Pushes are stored and search answers by keyword until it can.',
+      );
+    }
+  }
+
+  function loaded() {
+    if (!files) throw new EmbedderError('The embedding model is not loaded; the server keeps trying.', 'outage');
+    return files;
+  }
+
+  await load(RETRY_MS.first);
+  return {
+    model: () => loaded().id,
+    window: () => ({ tokens: windowTokens, tokenizerFolder: files?.folder ?? null }),
+    async embed(texts) {
+      const tasks = chunk(texts, TEXTS_PER_TASK).map((texts) => bulk.run({ ...loaded(), windowTokens, texts }));
+      return (await Promise.all(tasks)).flat();
+    },
+    async embedQuery(query) {
+      const vector = (await urgent.run({ ...loaded(), windowTokens, texts: [query] }))[0]?.[0];
+      if (!vector) throw new Error('The model gave no vector.');
+      return vector;
+    },
+    async close() {
+      clearTimeout(retry);
+      // Running tasks are awaited: ending a thread inside the native runtime aborts the process.
+      await Promise.all([bulk.close({ force: true }), urgent.close({ force: true })]);
+    },
+  };
+}

@@ -1,0 +1,90 @@
+import { chunk } from 'es-toolkit';
+import ky, { HTTPError, type Options, TimeoutError } from 'ky';
+import { z } from 'zod';
+import { StartupError } from '@/server/core/errors';
+import type { Settings } from '@/server/core/settings';
+import { splitToFit } from '@/server/core/split';
+import { type Embedder, EmbedderError } from './embedder';
+import { tokenWindow } from './tokenizer';
+
+const vector = z.array(z.number()).min(1);
+
+const PROVIDERS = {
+  openai: {
+    defaultUrl: 'https://api.openai.com/v1',
+    route: 'embeddings',
+    options: {},
+    answer: z
+      .object({ data: z.array(z.object({ index: z.int(), embedding: vector })) })
+      .transform(({ data }) => data.toSorted((a, b) => a.index - b.index).map(({ embedding }) => embedding)),
+  },
+  // The native route: the OpenAI-style one drops `truncate` and cuts long input silently.
+  ollama: {
+    defaultUrl: 'http://127.0.0.1:11434',
+    route: 'api/embed',
+    options: { truncate: false },
+    answer: z.object({ embeddings: z.array(vector) }).transform(({ embeddings }) => embeddings),
+  },
+};
+
+const BULK: Options = {
+  timeout: 120_000,
+  retry: { limit: 2, methods: ['post'], statusCodes: [408, 409, 429, 502, 503, 504], maxRetryAfter: 10_000 },
+};
+const QUERY: Options = { timeout: 5000, retry: 0 };
+/** Statuses that one bad text can cause. */
+const INPUT_STATUSES = [400, 413, 422, 500];
+
+/** Leaves the answer's body out: providers quote keys and input in it. */
+function explain(error: unknown) {
+  if (error instanceof HTTPError) {
+    const { status } = error.response;
+    return new EmbedderError(`The embedder answered ${status}.`, INPUT_STATUSES.includes(status) ? 'input' : 'outage');
+  }
+  if (error instanceof TimeoutError) return new EmbedderError('The embedder did not answer in time.', 'outage');
+  const unreadable = error instanceof z.ZodError || error instanceof SyntaxError;
+  return new EmbedderError(`The embedder ${unreadable ? 'gave an unreadable answer' : 'cannot be reached'}.`, 'outage');
+}
+
+export function remoteEmbedder(name: keyof typeof PROVIDERS, settings: Settings['embedder']): Embedder {
+  const { model, url, key, windowTokens, batchSize } = settings;
+  if (!model) throw new StartupError(`Bad setting BULKHEAD_EMBED_MODEL: the ${name} provider needs a model name.`);
+  const provider = PROVIDERS[name];
+  const client = ky.create({ prefixUrl: url ?? provider.defaultUrl, headers: key ? { authorization: `Bearer ${key}` } : {} });
+  const window = { tokens: windowTokens, tokenizerFolder: null };
+  const closing = new AbortController();
+
+  /** Providers refuse empty input. */
+  function windowsOf(text: string) {
+    const windows = [...splitToFit(text, tokenWindow(window))].filter((piece) => piece.trim() !== '');
+    return windows.length > 0 ? windows : ['.'];
+  }
+
+  async function request(input: string[], options: Options) {
+    try {
+      const json = { model, input, ...provider.options };
+      const answer = await client.post(provider.route, { json, signal: closing.signal, ...options }).json();
+      const vectors = z.array(vector).length(input.length).parse(provider.answer.parse(answer));
+      return vectors.map((values) => Float32Array.from(values));
+    } catch (error) {
+      throw explain(error);
+    }
+  }
+
+  return {
+    model: () => `${name}:${model}`,
+    window: () => window,
+    async embed(texts) {
+      const windows = texts.map(windowsOf);
+      const vectors: Float32Array[] = [];
+      for (const batch of chunk(windows.flat(), batchSize)) vectors.push(...(await request(batch, BULK)));
+      return windows.map(({ length }) => vectors.splice(0, length));
+    },
+    async embedQuery(query) {
+      const [first] = await request(windowsOf(query).slice(0, 1), QUERY);
+      if (!first) throw new Error('The embedder gave no vector.');
+      return first;
+    },
+    close: async () => closing.abort(),
+  };
+}

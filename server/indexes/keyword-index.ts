@@ -1,0 +1,127 @@
+import { join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
+import { meanBy, sumBy } from 'es-toolkit';
+import { LRUCache } from 'lru-cache';
+import { allowsNothing, type ChunkFilter, type Hit, narrow, REMOVALS_KEPT_FOR_VERSIONS } from '@/server/core/chunk';
+import { codeOf } from '@/server/core/errors';
+import type { GrantedScope } from '@/server/core/grant';
+import { Turns } from '@/server/core/turns';
+import type { ScopeHistory } from '@/server/store/chunks';
+import { deleteKeywordFile, type KeywordFile, openKeywordFile, TITLE_WEIGHT } from './keyword-file';
+import { queryTerms } from './terms';
+
+/** Raise it when terms or the table change: older files are then ignored and made again. */
+const FORMAT = 1;
+const MAX_OPEN_FILES = 64;
+const BM25 = { k1: 1.2, b: 0.75 };
+
+function occurrences(spacedTerms: string, term: string) {
+  const needle = ` ${term} `;
+  let count = 0;
+  for (let at = spacedTerms.indexOf(needle); at >= 0; at = spacedTerms.indexOf(needle, at + 1)) count++;
+  return count;
+}
+
+type ScopeMatches = ReturnType<KeywordFile['search']> & { scopeId: string };
+
+/** BM25 with statistics pooled over the caller's scopes, so that scores of different files compare. */
+function rankTogether(terms: string[], found: ScopeMatches[]): Hit[] {
+  const size = sumBy(found, (scope) => scope.size);
+  const weighted = terms.map((term, at) => {
+    const withTerm = sumBy(found, (scope) => scope.chunksWithTerm[at] ?? 0);
+    return { term, rarity: Math.log(1 + (size - withTerm + 0.5) / (withTerm + 0.5)) };
+  });
+  const candidates = found.flatMap(({ scopeId, matches }) =>
+    matches.map(({ seq, title, body }) => ({ scopeId, seq, title: ` ${title} `, body: ` ${body} ` })),
+  );
+  const usualLength = meanBy(candidates, ({ title, body }) => title.length + body.length);
+  return candidates
+    .map(({ scopeId, seq, title, body }) => {
+      const damping = BM25.k1 * (1 - BM25.b + (BM25.b * (title.length + body.length)) / usualLength);
+      const score = sumBy(weighted, ({ term, rarity }) => {
+        const frequency = TITLE_WEIGHT * occurrences(title, term) + occurrences(body, term);
+        return (rarity * frequency * (BM25.k1 + 1)) / (frequency + damping);
+      });
+      return { scopeId, seq, score };
+    })
+    .sort((a, b) => b.score - a.score);
+}
+
+const isDamage = (error: unknown) => /^SQLITE_(CORRUPT|NOTADB|READONLY|IOERR_SHORT)/.test(codeOf(error) ?? '');
+
+/** The keyword index of every scope. Each follows its scope's history in SQL, and is disposable. */
+export class KeywordIndex {
+  private readonly turns = new Turns();
+  private readonly files = new LRUCache<string, KeywordFile>({
+    max: MAX_OPEN_FILES,
+    memoMethod: (scopeId) => openKeywordFile(this.pathOf(scopeId)),
+    dispose: (file) => file.close(),
+  });
+
+  constructor(
+    private readonly folder: string,
+    private readonly history: ScopeHistory,
+  ) {}
+
+  async search(scopes: GrantedScope[], query: string, filter: ChunkFilter, limit: number): Promise<Hit[]> {
+    const terms = queryTerms(query);
+    if (terms.length === 0) return [];
+    const found: ScopeMatches[] = [];
+    for (const scope of scopes) {
+      const allowed = narrow(filter, scope.repos);
+      if (scope.version === 0 || allowsNothing(allowed)) continue;
+      await this.healing(scope, async () => {
+        if (this.files.memo(scope.id).version() !== scope.version) await this.follow(scope);
+        found.push({ scopeId: scope.id, ...this.files.memo(scope.id).search(terms, allowed, limit) });
+      });
+    }
+    return rankTogether(terms, found);
+  }
+
+  catchUp(scope: GrantedScope) {
+    return this.healing(scope, () => this.follow(scope));
+  }
+
+  drop(scope: GrantedScope) {
+    return this.turns.take(scope.id, async () => this.discard(scope));
+  }
+
+  close() {
+    this.files.clear();
+  }
+
+  private follow(scope: GrantedScope) {
+    return this.turns.take(scope.id, async () => {
+      const target = await this.history.version(scope);
+      const behind = target - this.files.memo(scope.id).version();
+      // Ahead of SQL means that the database was put back to an earlier state.
+      if (behind < 0 || behind > REMOVALS_KEPT_FOR_VERSIONS) this.discard(scope);
+      for (let at = this.files.memo(scope.id).version(); at < target; at = this.files.memo(scope.id).version()) {
+        const changes = await this.history.changes(scope, at, target);
+        // The file may have been closed, and deleted from outside, while the changes were read.
+        const file = this.files.memo(scope.id);
+        if (file.version() === at) file.apply(changes);
+        await setImmediate();
+      }
+    });
+  }
+
+  private async healing(scope: GrantedScope, work: () => Promise<void>) {
+    try {
+      await work();
+    } catch (error) {
+      if (!isDamage(error)) throw error;
+      await this.drop(scope);
+      await work();
+    }
+  }
+
+  private discard({ id }: GrantedScope) {
+    this.files.delete(id);
+    deleteKeywordFile(this.pathOf(id));
+  }
+
+  private pathOf(scopeId: string) {
+    return join(this.folder, `${scopeId}.v${FORMAT}.db`);
+  }
+}

@@ -1,0 +1,141 @@
+import { EventEmitter, once } from 'node:events';
+import type { GrantedScope, TenantGrant } from '@/server/core/grant';
+import { log } from '@/server/core/log';
+import { Turns } from '@/server/core/turns';
+import { type Embedder, EmbedderError } from '@/server/embedding/embedder';
+import type { KeywordIndex } from '@/server/indexes/keyword-index';
+import type { VectorIndex } from '@/server/indexes/vector-index';
+import type { Store } from '@/server/store/store';
+import { FairQueue, type ScopeName } from './fair-queue';
+import { indexStep } from './index-step';
+
+interface Parts {
+  store: Store;
+  embedder: Embedder;
+  vectors: VectorIndex;
+  keywords: KeywordIndex;
+  backgroundGrant(tenantId: string): TenantGrant;
+}
+
+const OUTAGE_RETRY_MS = { first: 500, longest: 15_000 };
+const SURVEY_MS = { routine: 10 * 60_000, afterFailure: 2000 };
+
+/** Drains the durable backlog into Chroma, and notices when Chroma has lost a collection. */
+export class Indexer {
+  private readonly queue = new FairQueue((scope) => this.turns.take(scope.tenantId, () => this.serve(scope)));
+  private readonly turns = new Turns();
+  private readonly steps = new EventEmitter().setMaxListeners(0);
+  private readonly failuresInARow = new Map<string, number>();
+  private readonly stopping = new AbortController();
+  private surveying: Promise<void> | undefined;
+  private nextSurvey: NodeJS.Timeout | undefined;
+
+  constructor(private readonly parts: Parts) {}
+
+  /** Queues whatever is owed: work left by the last process, and scopes whose vectors are gone. */
+  survey(): Promise<void> {
+    if (this.stopping.signal.aborted) return Promise.resolve();
+    this.surveying ??= this.findWork()
+      .then(
+        () => SURVEY_MS.routine,
+        () => SURVEY_MS.afterFailure,
+      )
+      .then((delay) => {
+        this.surveying = undefined;
+        clearTimeout(this.nextSurvey);
+        this.nextSurvey = setTimeout(() => this.survey(), delay).unref();
+      });
+    return this.surveying;
+  }
+
+  /** Forgets an earlier outage, so that a push reports what happens now. */
+  async retryNow(scope: GrantedScope) {
+    const backlog = this.parts.store.backlog(scope);
+    if (await backlog.error()) await backlog.setError(null);
+    this.queue.wake(scope);
+  }
+
+  /** Waits until each chunk in the range has been tried, indexing has stopped, or the time is up. */
+  async waitFor(scope: GrantedScope, { from, to }: { from: number; to: number }, waitMs: number) {
+    const backlog = this.parts.store.backlog(scope);
+    const over = new AbortController();
+    const giveUp = () => over.abort();
+    const timer = setTimeout(giveUp, waitMs);
+    this.stopping.signal.addEventListener('abort', giveUp, { signal: over.signal });
+    try {
+      while (!over.signal.aborted && !this.stopping.signal.aborted) {
+        // Listening starts before looking, so a step that ends in between is not missed.
+        const nextStep = once(this.steps, scope.id, { signal: over.signal }).catch(() => {});
+        if ((await backlog.error()) || !(await backlog.hasUntried(from, to))) break;
+        await nextStep;
+      }
+    } finally {
+      clearTimeout(timer);
+      giveUp();
+    }
+    return { unindexed: await backlog.unindexed(from, to), stoppedBecause: await backlog.error() };
+  }
+
+  /** Makes both of a tenant's indexes again from SQL, at no cost in embedding. Returns the chunks queued. */
+  rebuild(grant: TenantGrant) {
+    const { store, embedder, vectors, keywords } = this.parts;
+    return this.turns.take(grant.tenantId, async () => {
+      const upkeep = store.upkeep(grant);
+      const scopes = await upkeep.scopes();
+      const chunks = await upkeep.queueEverything();
+      for (const scope of scopes) {
+        this.queue.wake(scope);
+        await keywords.drop(scope);
+        if (scope.collectionId) await (await vectors.writer(embedder.model(), scope)).clear();
+      }
+      return chunks;
+    });
+  }
+
+  async stop() {
+    this.stopping.abort();
+    await Promise.all([this.queue.stop(), this.surveying]);
+  }
+
+  private async findWork() {
+    const { store, embedder, vectors, backgroundGrant } = this.parts;
+    const { tenantIds, scopesWithWork } = await store.indexingOverview();
+    for (const scope of scopesWithWork) this.queue.wakeUnlessResting(scope);
+    const scopes: GrantedScope[] = [];
+    for (const tenantId of tenantIds) scopes.push(...(await store.upkeep(backgroundGrant(tenantId)).scopes()));
+    const misplaced = await vectors.survey(embedder.model(), scopes);
+    for (const scope of misplaced) {
+      await store.backlog(scope).moveTo(null);
+      this.queue.wake(scope);
+    }
+    if (misplaced.length > 0) {
+      log.warn(
+        { scopes: misplaced.length, model: embedder.model() },
+        'The vector index is missing, or is for another model or layout; rebuilding it. Only text without a vector from this model is embedded.',
+      );
+    }
+  }
+
+  /** Returns when to serve the scope again, or null when it is done. */
+  private async serve({ id, tenantId }: ScopeName): Promise<Date | null> {
+    const { store, embedder, vectors, backgroundGrant } = this.parts;
+    const scope = await store.upkeep(backgroundGrant(tenantId)).scope(id);
+    if (!scope) return null;
+    const backlog = store.backlog(scope);
+    try {
+      const worked = await indexStep(scope, backlog, embedder, vectors);
+      this.failuresInARow.delete(id);
+      if (scope.indexError) await backlog.setError(null);
+      return worked ? new Date() : await backlog.nextRetry();
+    } catch (err) {
+      if (this.stopping.signal.aborted) return null;
+      const failures = this.failuresInARow.get(id) ?? 0;
+      this.failuresInARow.set(id, failures + 1);
+      if (failures === 0) log.warn({ err, tenantId }, 'Indexing stopped; it will be retried');
+      await backlog.setError(err instanceof EmbedderError ? err.message : 'The vector index cannot be written.');
+      return new Date(Date.now() + Math.min(OUTAGE_RETRY_MS.first * 2 ** failures, OUTAGE_RETRY_MS.longest));
+    } finally {
+      this.steps.emit(id);
+    }
+  }
+}

@@ -1,0 +1,103 @@
+import { groupBy, sumBy } from 'es-toolkit';
+import { keyOfFile } from '@/server/core/chunk';
+import { Refusal } from '@/server/core/errors';
+import type { GrantedScope, TenantGrant } from '@/server/core/grant';
+import { log } from '@/server/core/log';
+import { deriveStamp } from '@/server/core/stamp';
+import { Turns } from '@/server/core/turns';
+import { workerPool } from '@/server/core/workers';
+import type { Embedder } from '@/server/embedding/embedder';
+import type { KeywordIndex } from '@/server/indexes/keyword-index';
+import type { QueuedChunk } from '@/server/store/files';
+import type { Store } from '@/server/store/store';
+import { judgeClaims } from './claims';
+import { type Envelope, entriesOf } from './envelope';
+import type { Indexer } from './indexer';
+import type { ParseTask } from './parse-worker';
+import { planPush } from './plan';
+import type { Preparation } from './prepare';
+import { PushRun } from './push-run';
+import { Tally } from './tally';
+
+interface Parts {
+  store: Store;
+  embedder: Embedder;
+  keywords: KeywordIndex;
+  indexer: Indexer;
+}
+
+/** Takes pushes: judges their claims, commits their files, and waits a while for their vectors. */
+export function createIngest({ store, embedder, keywords, indexer }: Parts) {
+  const parsers = workerPool<ParseTask, Preparation[]>('parse-worker', 'bulk');
+  // Pushes to one repo take turns, so that two that overlap cannot leave a mix.
+  const turns = new Turns();
+
+  async function awaitVectors(scope: GrantedScope, queued: Map<number, QueuedChunk>, tally: Tally, waitMs: number) {
+    const range = tally.report.backlog;
+    if (!range) return { pending: 0, embeddingsGenerated: 0 };
+    const { unindexed, stoppedBecause } = await indexer.waitFor(scope, range, waitMs);
+    const left = unindexed.flatMap(({ seq, error }) => {
+      const chunk = queued.get(seq);
+      return chunk ? [{ ...chunk, cause: error ?? stoppedBecause }] : [];
+    });
+    const failed = left.filter(({ cause }) => cause);
+    for (const [first, ...others] of Object.values(groupBy(failed, ({ file }) => keyOfFile(file)))) {
+      if (!first) continue;
+      tally.fail({
+        code: 'KB_VECTOR_EMBED_FAILED',
+        message: `${first.file.sourcePath} is stored and found by keyword, but not yet by meaning. ${first.cause} It will be retried.`,
+        details: { repoSlug: first.file.repoSlug, sourcePath: first.file.sourcePath, chunks: others.length + 1 },
+      });
+    }
+    const needing = (chunks: Iterable<QueuedChunk>) => [...chunks].filter((chunk) => chunk.needsEmbedding).length;
+    return { pending: left.length, embeddingsGenerated: needing(queued.values()) - needing(left) };
+  }
+
+  async function push(grant: TenantGrant, envelope: Envelope, waitMs: number) {
+    const startedAt = performance.now();
+    const tally = new Tally();
+    const { report } = tally;
+    const stamp = deriveStamp(grant, envelope.visibility);
+    const entries = entriesOf(envelope);
+
+    const { spoofs, rejection, warnings } = judgeClaims(grant, stamp, envelope, entries);
+    if (spoofs.length > 0) await store.recordSpoofs(grant, spoofs);
+    store.activity.count(grant, { pushes: 1, spoofs: sumBy(spoofs, ({ count }) => count) });
+    if (rejection) tally.fail(rejection);
+    for (const warning of warnings) tally.warn(warning);
+    const plan = rejection ? undefined : planPush(grant, stamp, envelope, entries, tally.fail);
+    report.totalFiles = plan?.files.length ?? entries.length;
+
+    const writer = await store.files(grant, stamp.visibility);
+    const { scope } = writer;
+    const history = await store.pushes(grant).begin(scope, plan?.repoSlug ?? '', plan?.headRevision ?? null, report);
+    let vectors = { pending: 0, embeddingsGenerated: 0 };
+    let finished = false;
+    try {
+      if (plan) {
+        const run = new PushRun(plan, stamp, tally, {
+          writer,
+          window: embedder.window(),
+          parse: (task) => parsers.run(task),
+          async afterBatch() {
+            await indexer.retryNow(scope);
+            await keywords.catchUp(scope);
+            if (report.seenFiles < report.totalFiles) await history.save('running', report);
+          },
+        });
+        await turns.take(`${scope.id} ${plan.repoSlug}`, () => run.run());
+        vectors = await awaitVectors(scope, run.queued, tally, waitMs);
+        finished = true;
+      }
+    } catch (err) {
+      if (!(err instanceof Refusal)) log.error({ err, requestId: grant.request.id }, 'A push failed');
+      const cause = err instanceof Refusal ? err.message : `The server failed (request ${grant.request.id}).`;
+      tally.fail({ code: 'KB_INGEST_FAILED', message: `${cause} Each file is wholly old or wholly new: push again.` });
+    }
+    await history.save(!finished ? 'failed' : report.errorCount > 0 ? 'completed_with_errors' : 'completed', report);
+    const durationMs = Math.round(performance.now() - startedAt);
+    return { ...report, ...vectors, pushId: history.id, tenantId: stamp.tenantId, durationMs };
+  }
+
+  return { push, close: () => parsers.destroy() };
+}

@@ -1,0 +1,162 @@
+import { type Embedding, REMOVALS_KEPT_FOR_VERSIONS } from '@/server/core/chunk';
+import type { GrantedScope, TenantGrant } from '@/server/core/grant';
+import { change } from './change';
+import { type Database, findInSlices, inSlices, type Sql } from './database';
+import { granted } from './scopes';
+
+function pack(embedding: Embedding) {
+  const rows = embedding.map((row) => new Uint8Array(row.buffer, row.byteOffset, row.byteLength));
+  return { windows: embedding.length, data: new Uint8Array(Buffer.concat(rows)) };
+}
+
+function unpack({ windows, data }: { windows: number; data: Uint8Array }): Embedding {
+  // Copied, because a float view needs an aligned buffer.
+  const floats = new Float32Array(new Uint8Array(data).buffer);
+  const width = floats.length / windows;
+  return Array.from({ length: windows }, (_, row) => floats.subarray(row * width, (row + 1) * width));
+}
+
+async function queueAll(sql: Sql, scopeId: string, collectionId: string | null) {
+  await sql.backlog.deleteMany({ where: { scopeId } });
+  await sql.$executeRaw`INSERT INTO "Backlog" ("scopeId", "seq")
+    SELECT "scopeId", "seq" FROM "Chunk" WHERE "scopeId" = ${scopeId}`;
+  await sql.scope.updateMany({ where: { id: scopeId }, data: { collectionId } });
+}
+
+export interface FinishedChunks {
+  indexed: number[];
+  failed: { seq: number; error: string; retryAt: Date }[];
+}
+
+/** What one scope still owes the vector index. None of it changes content, so none of it is audited. */
+export function scopeBacklog({ read, write }: Database, { id: scopeId }: GrantedScope) {
+  return {
+    /** Untried chunks come first, so one that keeps failing holds up no other. */
+    async due(take: number) {
+      const rows = await read.backlog.findMany({
+        where: { scopeId, OR: [{ retryAt: null }, { retryAt: { lte: new Date() } }] },
+        select: { seq: true, attempts: true },
+        orderBy: [{ attempts: 'asc' }, { seq: 'asc' }],
+        take,
+      });
+      const attempts = new Map(rows.map((row) => [row.seq, row.attempts]));
+      const chunks = await findInSlices([...attempts.keys()], (seqs) =>
+        read.chunk.findMany({
+          where: { scopeId, seq: { in: seqs } },
+          select: { seq: true, textHash: true, repoSlug: true, kind: true, originName: true, byteCount: true },
+        }),
+      );
+      return chunks
+        .map((chunk) => ({ ...chunk, attempts: attempts.get(chunk.seq) ?? 0 }))
+        .sort((a, b) => a.attempts - b.attempts || a.seq - b.seq);
+    },
+
+    async nextRetry() {
+      const { _min } = await read.backlog.aggregate({ where: { scopeId, attempts: { gt: 0 } }, _min: { retryAt: true } });
+      return _min.retryAt;
+    },
+
+    texts: (seqs: number[]) =>
+      findInSlices(seqs, (slice) =>
+        read.chunk.findMany({
+          where: { scopeId, seq: { in: slice } },
+          select: { textHash: true, content: true, name: true },
+        }),
+      ),
+
+    /** Vectors are reused within a scope only: any wider, and timing would show what others hold. */
+    async storedEmbeddings(model: string, textHashes: string[]) {
+      const rows = await findInSlices(textHashes, (slice) =>
+        read.vector.findMany({ where: { scopeId, model, textHash: { in: slice } } }),
+      );
+      return new Map(rows.map((row) => [row.textHash, unpack(row)]));
+    },
+
+    /** Skips texts that were deleted while they were being embedded. */
+    saveEmbeddings: (model: string, embeddings: Map<string, Embedding>) =>
+      write((sql) =>
+        inSlices([...embeddings], async (slice) => {
+          const where = { scopeId, textHash: { in: slice.map(([textHash]) => textHash) } };
+          const live = new Set((await sql.chunk.groupBy({ by: ['textHash'], where })).map((row) => row.textHash));
+          await sql.vector.deleteMany({ where });
+          await sql.vector.createMany({
+            data: slice
+              .filter(([textHash]) => live.has(textHash))
+              .map(([textHash, embedding]) => ({ scopeId, textHash, model, ...pack(embedding) })),
+          });
+        }),
+      ),
+
+    finish: ({ indexed, failed }: FinishedChunks) =>
+      write(async (sql) => {
+        await inSlices(indexed, (seqs) => sql.backlog.deleteMany({ where: { scopeId, seq: { in: seqs } } }));
+        for (const { seq, ...failure } of failed) {
+          await sql.backlog.updateMany({ where: { scopeId, seq }, data: { ...failure, attempts: { increment: 1 } } });
+        }
+      }),
+
+    removals: (take: number) =>
+      read.removal.findMany({ where: { scopeId, inChroma: true }, select: { version: true, seq: true }, take }),
+
+    finishRemovals: (versions: number[]) =>
+      write(async (sql) => {
+        await sql.removal.updateMany({ where: { scopeId, version: { in: versions } }, data: { inChroma: false } });
+        const tooOld = Math.max(...versions) - REMOVALS_KEPT_FOR_VERSIONS;
+        await sql.removal.deleteMany({ where: { scopeId, version: { lt: tooOld }, inChroma: false } });
+      }),
+
+    /** The scope's vectors belong in another collection from now on, so every chunk is due again. */
+    moveTo: (collectionId: string | null) => write((sql) => queueAll(sql, scopeId, collectionId)),
+
+    setError: (indexError: string | null) =>
+      write((sql) => sql.scope.updateMany({ where: { id: scopeId }, data: { indexError } })),
+
+    async error() {
+      return (await read.scope.findUnique({ where: { id: scopeId }, select: { indexError: true } }))?.indexError;
+    },
+
+    async hasUntried(from: number, to: number) {
+      const where = { scopeId, attempts: 0, seq: { gte: from, lte: to } };
+      return (await read.backlog.findFirst({ where, select: { seq: true } })) !== null;
+    },
+
+    unindexed: (from: number, to: number) =>
+      read.backlog.findMany({ where: { scopeId, seq: { gte: from, lte: to } }, select: { seq: true, error: true } }),
+  };
+}
+
+export type ScopeBacklog = ReturnType<typeof scopeBacklog>;
+
+/** Upkeep reaches all of a tenant's scopes, private ones too, and returns none of their content. */
+export function indexUpkeep(database: Database, grant: TenantGrant) {
+  const where = { tenantId: grant.tenantId };
+  return {
+    scopes: async () => (await database.read.scope.findMany({ where })).map((row) => granted(grant, row)),
+
+    async scope(id: string) {
+      const row = await database.read.scope.findFirst({ where: { ...where, id } });
+      return row && granted(grant, row);
+    },
+
+    /** Returns the number of chunks queued. */
+    queueEverything: () =>
+      change(database, grant, async (sql) => {
+        const scopes = await sql.scope.findMany({ where, select: { id: true } });
+        for (const { id } of scopes) await queueAll(sql, id, null);
+        const chunks = await sql.backlog.count({ where: { scopeId: { in: scopes.map(({ id }) => id) } } });
+        return { value: chunks, audit: [{ target: 'search indexes', after: { chunks } }] };
+      }),
+  };
+}
+
+/** Ids only: the indexer asks for a Grant before it reads anything of a tenant's. */
+export async function indexingOverview({ read }: Database) {
+  const scopes = await read.scope.findMany({ select: { id: true, tenantId: true } });
+  const adding = await read.backlog.groupBy({ by: ['scopeId'] });
+  const removing = await read.removal.groupBy({ by: ['scopeId'], where: { inChroma: true } });
+  const busy = new Set([...adding, ...removing].map(({ scopeId }) => scopeId));
+  return {
+    tenantIds: [...new Set(scopes.map(({ tenantId }) => tenantId))],
+    scopesWithWork: scopes.filter(({ id }) => busy.has(id)),
+  };
+}

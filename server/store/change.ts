@@ -1,0 +1,54 @@
+import { auditHash, DEPLOYMENT_CHAIN } from '@/server/core/audit';
+import type { DeploymentGrant, TenantGrant } from '@/server/core/grant';
+import type { Database, Sql } from './database';
+
+export interface AuditEntry {
+  target: string;
+  /** Operators read these, so they hold no content, paths or secrets. */
+  before?: object;
+  after?: object;
+  /** Names the chain when a deployment-wide Grant changes one tenant. */
+  tenantId?: string | null;
+}
+
+const asJson = (value: object | undefined) =>
+  value ? JSON.stringify(value, (_, field) => (typeof field === 'bigint' ? Number(field) : field)) : null;
+
+async function append(sql: Sql, grant: DeploymentGrant | TenantGrant, action: string, entry: AuditEntry) {
+  const chain = grant.tenantId ?? entry.tenantId ?? DEPLOYMENT_CHAIN;
+  const head = await sql.auditEvent.findFirst({
+    where: { chain },
+    orderBy: { seq: 'desc' },
+    select: { seq: true, hash: true },
+  });
+  const facts = {
+    chain,
+    seq: (head?.seq ?? 0) + 1,
+    at: new Date(),
+    action,
+    actorId: grant.actor.id,
+    actorName: grant.actor.email ?? grant.actor.name,
+    credentialId: grant.credential.id,
+    address: grant.request.address,
+    requestId: grant.request.id,
+    target: entry.target,
+    before: asJson(entry.before),
+    after: asJson(entry.after),
+  };
+  await sql.auditEvent.createMany({ data: { ...facts, hash: auditHash(head?.hash ?? '', facts) } });
+}
+
+/** Commits a change together with its audit rows. Work that found nothing to change returns none. */
+export function change<Value>(
+  database: Database,
+  grant: DeploymentGrant | TenantGrant,
+  work: (sql: Sql) => Promise<{ value: Value; audit: AuditEntry[] }>,
+): Promise<Value> {
+  const action = grant.event;
+  if (!action) throw new Error('This operation declares no audit event, so it may not change anything.');
+  return database.write(async (sql) => {
+    const { value, audit } = await work(sql);
+    for (const entry of audit) await append(sql, grant, action, entry);
+    return value;
+  });
+}

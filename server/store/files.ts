@@ -1,0 +1,195 @@
+import { groupBy, sumBy, uniq } from 'es-toolkit';
+import type { Visibility } from '@/server/core/access';
+import { type FileKey, keyOfFile, type PreparedFile } from '@/server/core/chunk';
+import { notFound } from '@/server/core/errors';
+import type { GrantedScope, TenantGrant } from '@/server/core/grant';
+import type { Stamp } from '@/server/core/stamp';
+import { change } from './change';
+import { type Database, findInSlices, inSlices, type Sql } from './database';
+import { diffFile } from './file-diff';
+import type { Prisma } from './generated/client';
+import { ScopeEdit } from './scope-edit';
+import { writableScope } from './scopes';
+import { openQuota } from './usage';
+
+interface PathsWhere {
+  scopeId: string;
+  repoSlug: string;
+  sourcePath: { in: string[] };
+}
+
+export interface QueuedChunk {
+  seq: number;
+  file: FileKey;
+  /** False when the scope already holds a vector for the same text. */
+  needsEmbedding: boolean;
+}
+
+/** Runs a query over some files of a scope, one repo and one slice at a time. */
+async function overFiles<Result>(
+  scope: GrantedScope,
+  files: readonly FileKey[],
+  run: (where: PathsWhere) => PromiseLike<Result>,
+): Promise<Result[]> {
+  const results: Result[] = [];
+  for (const repoSlug of uniq(files.map((file) => file.repoSlug))) {
+    if (scope.repos && !scope.repos.includes(repoSlug)) throw notFound('repo');
+    const paths = files.filter((file) => file.repoSlug === repoSlug).map((file) => file.sourcePath);
+    const where = (slice: string[]) => ({ scopeId: scope.id, repoSlug, sourcePath: { in: slice } });
+    results.push(...(await inSlices(paths, (slice) => run(where(slice)))));
+  }
+  return results;
+}
+
+async function storedFiles(sql: Sql, scope: GrantedScope, files: readonly FileKey[]) {
+  const rows = await overFiles(scope, files, (where) => sql.file.findMany({ where }));
+  return new Map(rows.flat().map((row) => [keyOfFile(row), row]));
+}
+
+async function embeddedTexts(sql: Sql, scopeId: string, textHashes: string[]) {
+  const rows = await findInSlices(uniq(textHashes), (slice) =>
+    sql.vector.findMany({ where: { scopeId, textHash: { in: slice } }, select: { textHash: true } }),
+  );
+  return new Set(rows.map(({ textHash }) => textHash));
+}
+
+/** Even the name of a private repo is its owner's alone. */
+const auditTarget = (scope: GrantedScope, files: readonly { repoSlug: string }[]) =>
+  scope.visibility === 'team' ? uniq(files.map(({ repoSlug }) => repoSlug)).join(', ') : 'private content';
+
+async function replaceFiles(sql: Sql, scope: GrantedScope, stamp: Stamp, files: PreparedFile[]) {
+  const edit = await ScopeEdit.begin(sql, scope);
+  const quota = await openQuota(sql, scope.tenantId);
+  const oldFiles = await storedFiles(sql, scope, files);
+  const oldChunks = await overFiles(scope, [...oldFiles.values()], (where) =>
+    sql.chunk.findMany({ where, omit: { content: true, name: true, ingestedAt: true } }),
+  );
+  const oldChunksOf = groupBy(oldChunks.flat(), keyOfFile);
+  const now = new Date();
+  const origin = { originId: stamp.originId, originName: stamp.originAgentIdentity, ingestedAt: now };
+  const rows: Prisma.FileCreateManyInput[] = [];
+  const added: { seq: number; file: FileKey; textHash: string }[] = [];
+  const overQuota: { file: PreparedFile; quota: string }[] = [];
+  let removed = 0;
+
+  for (const pushed of files) {
+    const file = { repoSlug: pushed.repoSlug, sourcePath: pushed.sourcePath };
+    const old = oldFiles.get(keyOfFile(file));
+    const addsUp = pushed.addsTo !== null && old?.batchRevision === pushed.addsTo;
+    const diff = diffFile(oldChunksOf[keyOfFile(file)] ?? [], pushed.chunks, addsUp);
+    const passed = quota.spend(diff);
+    if (passed) {
+      overQuota.push({ file: pushed, quota: passed });
+      continue;
+    }
+    for (const chunk of diff.removed) edit.remove(chunk);
+    for (const chunk of diff.added) {
+      added.push({ seq: edit.add({ ...chunk, ...file, ...origin }), file, textHash: chunk.textHash });
+    }
+    await inSlices(diff.moved, async (slice) => {
+      for (const { seq, to } of slice) await sql.chunk.updateMany({ where: { scopeId: scope.id, seq }, data: to });
+    });
+    edit.grow(file.repoSlug, { files: old ? 0 : 1, chunks: diff.chunks, bytes: diff.bytes });
+    removed += diff.removed.length;
+    rows.push({
+      scopeId: scope.id,
+      ...file,
+      digest: pushed.digest,
+      batchRevision: pushed.batchRevision,
+      chunkCount: (old?.chunkCount ?? 0) + diff.chunks,
+      byteCount: (old?.byteCount ?? 0) + diff.bytes,
+      updatedAt: now,
+    });
+  }
+
+  await overFiles(scope, rows, (where) => sql.file.deleteMany({ where }));
+  await inSlices(rows, (data) => sql.file.createMany({ data }));
+  await edit.apply();
+  const embedded = await embeddedTexts(sql, scope.id, added.map(({ textHash }) => textHash));
+  const queued = added.map(({ seq, file, textHash }) => ({ seq, file, needsEmbedding: !embedded.has(textHash) }));
+  const after = { filesWritten: rows.length, chunksAdded: added.length, chunksRemoved: removed };
+  return {
+    value: { queued, overQuota },
+    audit: rows.length > 0 ? [{ target: auditTarget(scope, rows), after }] : [],
+  };
+}
+
+async function removeFiles(sql: Sql, scope: GrantedScope, keys: readonly FileKey[]) {
+  const files = [...(await storedFiles(sql, scope, keys)).values()];
+  const edit = await ScopeEdit.begin(sql, scope);
+  await overFiles(scope, files, async (where) => {
+    const chunks = await sql.chunk.findMany({ where, select: { seq: true, textHash: true } });
+    for (const chunk of chunks) edit.remove(chunk);
+    await sql.file.deleteMany({ where });
+  });
+  for (const file of files) edit.grow(file.repoSlug, { files: -1, chunks: -file.chunkCount, bytes: -file.byteCount });
+  await edit.apply();
+  return { filesRemoved: files.length, chunksRemoved: sumBy(files, ({ chunkCount }) => chunkCount) };
+}
+
+const filesOfRepo = (sql: Sql, scope: GrantedScope, repoSlug: string): Promise<FileKey[]> =>
+  sql.file.findMany({ where: { scopeId: scope.id, repoSlug }, select: { repoSlug: true, sourcePath: true } });
+
+/** Changes the files of the one scope that the Grant may write at this visibility. */
+export async function fileWriter(database: Database, grant: TenantGrant, visibility: Visibility) {
+  const scope = await writableScope(database, grant, visibility);
+  const repoKey = (slug: string) => ({ scopeId: scope.id, slug });
+  const findRepo = async (sql: Sql, slug: string) =>
+    scope.repos?.includes(slug) === false ? null : sql.repo.findUnique({ where: { scopeId_slug: repoKey(slug) } });
+
+  return {
+    scope,
+    repo: (slug: string) => findRepo(database.read, slug),
+    stored: (files: readonly FileKey[]) => storedFiles(database.read, scope, files),
+    filesOf: (repoSlug: string) => filesOfRepo(database.read, scope, repoSlug),
+
+    /** One transaction, so each file is wholly old or wholly new. */
+    replace: (stamp: Stamp, files: PreparedFile[]) =>
+      change(database, grant, (sql) => replaceFiles(sql, scope, stamp, files)),
+
+    /** Returns the number of chunks removed. */
+    remove: (files: readonly FileKey[]) =>
+      change(database, grant, async (sql) => {
+        const after = await removeFiles(sql, scope, files);
+        const audit = after.filesRemoved > 0 ? [{ target: auditTarget(scope, files), after }] : [];
+        return { value: after.chunksRemoved, audit };
+      }),
+
+    removeRepo: (repoSlug: string) =>
+      change(database, grant, async (sql) => {
+        if (!(await findRepo(sql, repoSlug))) throw notFound('repo');
+        const after = await removeFiles(sql, scope, await filesOfRepo(sql, scope, repoSlug));
+        await sql.repo.deleteMany({ where: repoKey(repoSlug) });
+        return { value: after, audit: [{ target: auditTarget(scope, [{ repoSlug }]), after }] };
+      }),
+
+    setRevision: (repoSlug: string, after: { headRevision: string | null; needsResync: boolean }) =>
+      change(database, grant, async (sql) => {
+        const { count } = await sql.repo.updateMany({ where: repoKey(repoSlug), data: after });
+        const entry = { target: auditTarget(scope, [{ repoSlug }]), ...(scope.visibility === 'team' && { after }) };
+        return { value: undefined, audit: count > 0 ? [entry] : [] };
+      }),
+
+    /** What earlier pushes left unindexed in these files. Chunks that failed get a fresh try. */
+    async resumeIndexing(files: readonly FileKey[]): Promise<QueuedChunk[]> {
+      const found = await overFiles(scope, files, (where) =>
+        database.read.chunk.findMany({
+          where: { ...where, backlog: { isNot: null } },
+          select: { seq: true, repoSlug: true, sourcePath: true, textHash: true },
+        }),
+      );
+      const rows = found.flat();
+      if (rows.length === 0) return [];
+      const embedded = await embeddedTexts(database.read, scope.id, rows.map(({ textHash }) => textHash));
+      await database.write((sql) =>
+        sql.backlog.updateMany({
+          where: { scopeId: scope.id, attempts: { gt: 0 } },
+          data: { attempts: 0, retryAt: null, error: null },
+        }),
+      );
+      return rows.map(({ seq, textHash, ...file }) => ({ seq, file, needsEmbedding: !embedded.has(textHash) }));
+    },
+  };
+}
+
+export type FileWriter = Awaited<ReturnType<typeof fileWriter>>;

@@ -1,0 +1,34 @@
+import { mkdirSync, readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import Sqlite from 'better-sqlite3';
+import { messageOf, StartupError } from '@/server/core/errors';
+import { PACKAGE_ROOT } from '@/server/core/package-files';
+
+const MIGRATIONS = join(PACKAGE_ROOT, 'prisma/migrations');
+
+function applyMissing(database: Sqlite.Database) {
+  database.exec('CREATE TABLE IF NOT EXISTS "_Migration" ("name" TEXT NOT NULL PRIMARY KEY)');
+  const applied = database.prepare<[], string>('SELECT "name" FROM "_Migration"').pluck().all();
+  const known = readdirSync(MIGRATIONS).sort();
+  const fromTheFuture = applied.find((name) => !known.includes(name));
+  if (fromTheFuture) throw new Error(`a newer Bulkhead wrote it (migration ${fromTheFuture})`);
+  for (const name of known.filter((name) => !applied.includes(name))) {
+    database.exec(readFileSync(join(MIGRATIONS, name, 'migration.sql'), 'utf8'));
+    database.prepare('INSERT INTO "_Migration" VALUES (?)').run(name);
+  }
+}
+
+/** Goes through the driver, because Prisma's own migration engine is a download. */
+export function migrate(file: string) {
+  let database: Sqlite.Database | undefined;
+  try {
+    mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+    database = new Sqlite(file);
+    database.pragma('journal_mode = WAL');
+    database.transaction(applyMissing).immediate(database);
+  } catch (error) {
+    throw new StartupError(`The database ${file} cannot be opened: ${messageOf(error)}.`);
+  } finally {
+    database?.close();
+  }
+}
