@@ -3,6 +3,7 @@ import { GeistSans } from 'geist/font/sans';
 import type { Metadata } from 'next';
 import { headers } from 'next/headers';
 import type { ReactNode } from 'react';
+import { ApiProvider } from '@/components/console/api';
 import { UiProviders } from '@/components/ui/providers';
 import './globals.css';
 
@@ -20,7 +21,9 @@ export default async function RootLayout({ children }: { children: ReactNode }) 
     // The theme script sets an attribute on <html> before React hydrates.
     <html lang="en" className={`${GeistSans.variable} ${GeistMono.variable}`} suppressHydrationWarning>
       <body>
-        <UiProviders nonce={nonce}>{children}</UiProviders>
+        <UiProviders nonce={nonce}>
+          <ApiProvider>{children}</ApiProvider>
+        </UiProviders>
       </body>
     </html>
   );

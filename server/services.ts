@@ -4,6 +4,7 @@ import { backgroundGrant, createGrants } from '@/server/auth/grants';
 import { serverSecret } from '@/server/auth/secrets';
 import { sessionCookies } from '@/server/auth/session-cookie';
 import { nextAuthOptions, passwordGuard } from '@/server/auth/sign-in';
+import type { DeploymentGrant } from '@/server/core/grant';
 import type { Settings } from '@/server/core/settings';
 import { type ModelReporter, startLocalEmbedder } from '@/server/embedding/local';
 import { remoteEmbedder } from '@/server/embedding/remote';
@@ -32,19 +33,25 @@ export async function startServices(settings: Settings, reporter: ModelReporter,
   await store.failInterruptedPushes();
 
   const { provider } = settings.embedder;
-  const embedder = provider === 'local' ? await startLocalEmbedder(settings, reporter) : remoteEmbedder(provider, settings.embedder);
+  const embedder =
+    provider === 'local'
+      ? await startLocalEmbedder(settings, reporter)
+      : remoteEmbedder(provider, settings.embedder);
   onStop(() => embedder.close());
 
-  const chroma = settings.chromaUrl ? { url: settings.chromaUrl } : await startChroma(settings, reporter, onStop);
-  const vectors = new VectorIndex(chroma.url, settings.layout);
+  const ownChroma = settings.chromaUrl ? undefined : await startChroma(settings, reporter, onStop);
+  const vectors = new VectorIndex(ownChroma?.url ?? settings.chromaUrl ?? '', settings.layout, () =>
+    ownChroma?.removeOrphans(),
+  );
   const keywords = new KeywordIndex(join(settings.home, 'index/keyword'), store.history);
   onStop(() => keywords.close());
 
   const indexer = new Indexer({ store, embedder, vectors, keywords, backgroundGrant });
   const survey = () => void indexer.survey();
-  if (chroma instanceof ChromaProcess) chroma.onRestart = survey;
+  if (ownChroma) ownChroma.onRestart = survey;
   const ingest = createIngest({ store, embedder, keywords, indexer });
   onStop(() => ingest.close());
+  onStop(() => indexer.stop());
   await indexer.survey();
 
   const cookies = sessionCookies(settings.url, serverSecret(settings));
@@ -56,11 +63,17 @@ export async function startServices(settings: Settings, reporter: ModelReporter,
     vectors,
     indexer,
     push: ingest.push,
+    removeRepo: ingest.removeRepo,
+    async removeThrowAway(grant: DeploymentGrant, tenantId: string) {
+      const registry = store.registry(grant);
+      await registry.requireThrowAway(tenantId);
+      await indexer.forget(tenantId, () => registry.purge(tenantId));
+    },
     search: createSearch({ store, embedder, vectors, keywords, onVectorsLost: survey }),
-    authenticator: createAuthenticator(store.credentials, cookies),
+    authenticator: createAuthenticator(store, cookies, settings),
     grants: createGrants(store.credentials, settings),
     checkPassword,
-    signInOptions: nextAuthOptions(store, cookies, checkPassword),
+    signInOptions: nextAuthOptions(store, cookies, checkPassword, settings),
   };
 }
 

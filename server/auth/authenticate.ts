@@ -1,24 +1,50 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { Refusal } from '@/server/core/errors';
+import type { RequestOrigin } from '@/server/core/grant';
 import { sha256 } from '@/server/core/ids';
 import { LIMITS } from '@/server/core/limits';
-import type { CredentialStore } from '@/server/store/credentials';
+import type { Settings } from '@/server/core/settings';
+import type { Store } from '@/server/store/store';
+import { bearerVerifier } from './oidc-bearer';
 import { actorOf, type Principal } from './principal';
+import { proxyIdentity } from './proxy';
+import { TOKEN_PREFIX } from './secrets';
 import type { SessionCookies } from './session-cookie';
 import { Throttle } from './throttle';
+import { admit, type Vouching } from './vouching';
 
 const unauthorized = (message: string) => new Refusal('UNAUTHORIZED', message);
 
-export const noCredential = () => unauthorized('Sign in, or send a token as "Authorization: Bearer <token>".');
+export const noCredential = () =>
+  unauthorized('Sign in, or send a token as "Authorization: Bearer <token>".');
 
 /** Finds out who is calling. It reads the database every time, so revoking acts on the next request. */
-export function createAuthenticator(credentials: CredentialStore, cookies: SessionCookies) {
+export function createAuthenticator(store: Store, cookies: SessionCookies, settings: Settings) {
+  const { credentials } = store;
+  const verifyBearer = settings.oidc && bearerVerifier(settings.oidc);
   const failures = new Throttle(60, 'failed authentications a minute');
 
-  async function byToken(authorization: string): Promise<Principal> {
+  async function byVouching(
+    kind: 'oidc' | 'proxy',
+    vouching: Vouching,
+    request: RequestOrigin,
+  ): Promise<Principal> {
+    const person = await admit(store, settings, vouching, request);
+    return {
+      actor: actorOf(person),
+      credential: { kind, id: `${kind}:${person.id}`, expiresAt: null },
+      deploymentRole: person.deploymentRole,
+      token: null,
+    };
+  }
+
+  async function byToken(authorization: string, request: RequestOrigin): Promise<Principal> {
     const secret = /^Bearer +(.+)$/i.exec(authorization)?.[1];
     if (!secret) throw unauthorized('The Authorization header must be "Bearer <token>".');
     const token = await credentials.token(sha256(secret));
+    // A mistyped token of our own is never shown to the identity provider.
+    if (!token && verifyBearer && !secret.startsWith(TOKEN_PREFIX))
+      return byVouching('oidc', await verifyBearer(secret), request);
     if (!token) throw unauthorized('This token is not known.');
     if (token.revokedAt || token.identity.disabledAt) throw unauthorized('This token has been revoked.');
     if (token.expiresAt && token.expiresAt <= new Date()) throw unauthorized('This token has expired.');
@@ -50,6 +76,10 @@ export function createAuthenticator(credentials: CredentialStore, cookies: Sessi
     countFailure: (address: string) => failures.spend(address, LIMITS.failedAuthenticationsPerMinute),
 
     /** Null when no credential was sent. */
-    identify: ({ authorization, cookie }: IncomingHttpHeaders) => (authorization ? byToken(authorization) : bySession(cookie)),
+    identify(headers: IncomingHttpHeaders, request: RequestOrigin) {
+      if (headers.authorization) return byToken(headers.authorization, request);
+      const vouching = proxyIdentity(settings, headers);
+      return vouching ? byVouching('proxy', vouching, request) : bySession(headers.cookie);
+    },
   };
 }

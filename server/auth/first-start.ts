@@ -9,7 +9,9 @@ import { newLink } from './secrets';
 /** Makes what an empty deployment needs. Returns the set-up link while no person is an operator. */
 export async function prepareFirstStart(store: Store, settings: Settings, say: (line: string) => void) {
   if (!(await store.credentials.tenant(SHARED_TENANT))) {
-    await store.registry(systemGrant('tenant.create')).create(SHARED_TENANT, { name: 'Shared with every tenant' });
+    await store
+      .registry(systemGrant('tenant.create'))
+      .create(SHARED_TENANT, { name: 'Shared with every tenant' });
   }
   const operators = await store.credentials.operators();
   const hash = settings.bootstrapToken && sha256(settings.bootstrapToken);
@@ -18,7 +20,9 @@ export async function prepareFirstStart(store: Store, settings: Settings, say: (
       say('BULKHEAD_BOOTSTRAP_TOKEN is ignored: it counts only until the deployment has an operator.');
     } else {
       const terms = { scopes: [], repos: null, visibility: 'team' as const, expiresAt: null };
-      await store.deploymentTokens(systemGrant('token.create')).issueBootstrap(terms, { hash, prefix: 'bootstrap' });
+      await store
+        .deploymentTokens(systemGrant('token.create'))
+        .issueBootstrap(terms, { hash, prefix: 'bootstrap' });
     }
   }
   if (operators.anyPerson) return undefined;

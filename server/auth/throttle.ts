@@ -20,6 +20,10 @@ export class Throttle {
     throw new Refusal('TOO_MANY_REQUESTS', message, { retryAfterSeconds });
   }
 
+  async spent(key: string) {
+    return (await this.counter.get(key))?.consumedPoints ?? 0;
+  }
+
   async refund(key: string) {
     await this.counter.reward(key);
   }

@@ -13,6 +13,10 @@ export type TenantRole = (typeof TENANT_ROLES)[number];
 export const DEPLOYMENT_ROLES = ['operator', 'auditor'] as const;
 export type DeploymentRole = (typeof DEPLOYMENT_ROLES)[number];
 
+/** Marks a throw-away tenant: sample data, or one made for an isolation check. */
+export const TENANT_LABELS = ['sample', 'check'] as const;
+export type TenantLabel = (typeof TENANT_LABELS)[number];
+
 export const TOKEN_SCOPES = ['kb:read', 'kb:write', 'memory:read', 'memory:write', 'admin'] as const;
 export type TokenScope = (typeof TOKEN_SCOPES)[number];
 
@@ -28,7 +32,7 @@ export const TENANT_PERMISSIONS = [
 ] as const;
 export type TenantPermission = (typeof TENANT_PERMISSIONS)[number];
 
-/** Any credential has `self`. Only a person's browser session has `account`. */
+/** Any credential has `self`. Only a person at a browser has `account`. */
 export type DeploymentPermission = 'self' | 'account' | 'deployment:inspect' | 'deployment:manage';
 
 export const SCOPE_PERMISSIONS: Record<TokenScope, readonly TenantPermission[]> = {

@@ -70,4 +70,5 @@ export interface ScopeChanges {
 }
 
 /** A record without content is found by its name. */
-export const textToEmbed = ({ name, content }: { name: string; content: string }) => (content.trim() ? content : name);
+export const textToEmbed = ({ name, content }: { name: string; content: string }) =>
+  content.trim() ? content : name;

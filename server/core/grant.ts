@@ -3,6 +3,12 @@ import type { DeploymentRole, SpoofMode, TenantPermission, Visibility } from './
 declare const issuedByAuth: unique symbol;
 declare const issuedByStore: unique symbol;
 
+/** `proof` is a password or a one-time link, shown just now. */
+export const CREDENTIAL_KINDS = ['token', 'session', 'oidc', 'proxy', 'proof', 'system'] as const;
+
+/** Whether a person is at a browser, as opposed to a program that acts for one. */
+export const isInPerson = ({ kind }: Grant['credential']) => kind === 'session' || kind === 'proxy';
+
 export interface Actor {
   readonly id: string;
   readonly kind: 'person' | 'agent' | 'system';
@@ -20,7 +26,7 @@ export interface Grant {
   readonly [issuedByAuth]: true;
   readonly actor: Actor;
   readonly credential: {
-    readonly kind: 'token' | 'session' | 'proof' | 'system';
+    readonly kind: (typeof CREDENTIAL_KINDS)[number];
     readonly id: string;
     readonly expiresAt: Date | null;
   };

@@ -8,6 +8,8 @@ export const LIMITS = {
   bodyBytesInFlight: 256 * MiB,
   jsonDepth: 64,
   jsonValues: 5_000_000,
+  callsPerBatch: 20,
+  pushedFileBytes: 20 * MiB,
   entriesPerPush: 100_000,
   recordsPerPush: 500_000,
   reposPerPush: 100,

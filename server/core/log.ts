@@ -1,4 +1,4 @@
-import { pino } from 'pino';
+import pino from 'pino';
 
 /** JSON lines on standard error. Never give it content, queries or secrets. */
 export const log = pino(

@@ -29,6 +29,11 @@ export const repoSlug = plainText(LIMITS.repoSlugCharacters).refine(
 
 export const sourcePath = plainText(LIMITS.pathCharacters);
 
+export const queryText = z
+  .string()
+  .max(LIMITS.queryCharacters, `must be at most ${LIMITS.queryCharacters} characters`)
+  .regex(/\S/, 'must not be blank');
+
 export const email = z.string().trim().toLowerCase().max(254).pipe(z.email('must be an email address'));
 
 /** One line that names each field and what is wrong with it. */

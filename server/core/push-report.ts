@@ -21,10 +21,18 @@ export const ERROR_CODES = [
   'KB_INGEST_FAILED',
 ] as const;
 
-export const WARNING_CODES = ['KB_STAMP_OVERWRITTEN', 'KB_FILE_SKIPPED', 'KB_BASE_REVISION_MISMATCH'] as const;
+export const WARNING_CODES = [
+  'KB_STAMP_OVERWRITTEN',
+  'KB_FILE_SKIPPED',
+  'KB_BASE_REVISION_MISMATCH',
+] as const;
 
 const notice = <const Codes extends readonly string[]>(codes: Codes) =>
-  z.object({ code: z.enum(codes), message: z.string(), details: z.record(z.string(), z.unknown()).optional() });
+  z.object({
+    code: z.enum(codes),
+    message: z.string(),
+    details: z.record(z.string(), z.unknown()).optional(),
+  });
 
 export const pushError = notice(ERROR_CODES);
 export const pushWarning = notice(WARNING_CODES);
@@ -58,4 +66,10 @@ export const emptyReport = (): PushReport => ({
   errors: [],
   warnings: [],
   backlog: null,
+});
+
+export const skipWarning = (reason: string, details: { sourcePath: string }): PushWarning => ({
+  code: 'KB_FILE_SKIPPED',
+  message: `${details.sourcePath} was skipped: ${reason}.`,
+  details,
 });

@@ -1,11 +1,14 @@
-import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import envPaths from 'env-paths';
 import { z } from 'zod';
 import { SPOOF_MODES } from './access';
-import { messageOf, StartupError } from './errors';
+import { StartupError } from './errors';
+import { groupRoles } from './group-roles';
 import { describeIssues } from './names';
+import { type Environment, secretSetting } from './secret-setting';
+
+export const MCP_PATHS = ['/mcp', '/kb/mcp', '/mc/mcp'] as const;
 
 const oneOf = <const Values extends readonly string[]>(values: Values) =>
   z.enum(values, `must be ${values.join(' or ')}`);
@@ -38,23 +41,52 @@ export const environmentSchema = z.object({
   BULKHEAD_EMBED_KEY: z.string().optional(),
   BULKHEAD_EMBED_WINDOW: wholeNumber(128, 8192).default(256),
   BULKHEAD_EMBED_BATCH: wholeNumber(1, 2048).default(32),
+  BULKHEAD_OIDC_ISSUER: httpUrl.optional(),
+  BULKHEAD_OIDC_CLIENT_ID: z.string().optional(),
+  BULKHEAD_OIDC_CLIENT_SECRET: z.string().optional(),
+  BULKHEAD_OIDC_NAME: z.string().default('single sign-on'),
+  BULKHEAD_OIDC_SCOPES: z.string().default('openid profile email'),
+  BULKHEAD_OIDC_GROUPS_CLAIM: z.string().default('groups'),
+  BULKHEAD_OIDC_AUDIENCE: z.string().optional(),
+  BULKHEAD_GROUP_ROLES: groupRoles.default([]),
+  BULKHEAD_PROXY_SECRET: longSecret.optional(),
+  BULKHEAD_PROXY_IDENTITY: oneOf(['on', 'off']).default('off'),
   HF_ENDPOINT: httpUrl.default('https://huggingface.co'),
 });
 
-const SECRET_SETTINGS = ['BULKHEAD_BOOTSTRAP_TOKEN', 'BULKHEAD_SECRET', 'BULKHEAD_EMBED_KEY', 'DATABASE_URL'];
+const SECRET_SETTINGS = [
+  'BULKHEAD_BOOTSTRAP_TOKEN',
+  'BULKHEAD_SECRET',
+  'BULKHEAD_EMBED_KEY',
+  'BULKHEAD_OIDC_CLIENT_SECRET',
+  'BULKHEAD_PROXY_SECRET',
+  'DATABASE_URL',
+];
 
-type Environment = Record<string, string | undefined>;
-
-/** A setting's value, or the content of the file that its `_FILE` form names. */
-export function secretSetting(environment: Environment, name: string): string | undefined {
-  const file = environment[`${name}_FILE`];
-  if (!file) return environment[name] || undefined;
-  if (environment[name]) throw new StartupError(`Set ${name} or ${name}_FILE, not both.`);
-  try {
-    return readFileSync(file, 'utf8').trim();
-  } catch (error) {
-    throw new StartupError(`${name}_FILE cannot be read: ${messageOf(error)}`);
+function oidcSettings(set: z.infer<typeof environmentSchema>, url: string) {
+  const {
+    BULKHEAD_OIDC_ISSUER: issuer,
+    BULKHEAD_OIDC_CLIENT_ID: clientId,
+    BULKHEAD_OIDC_CLIENT_SECRET: clientSecret,
+  } = set;
+  if (!issuer && !clientId && !clientSecret) return undefined;
+  if (!issuer || !clientId || !clientSecret) {
+    throw new StartupError(
+      'Bad setting: BULKHEAD_OIDC_ISSUER, BULKHEAD_OIDC_CLIENT_ID and BULKHEAD_OIDC_CLIENT_SECRET go together.',
+    );
   }
+  return {
+    issuer,
+    clientId,
+    clientSecret,
+    discoveryUrl: `${issuer.replace(/\/$/, '')}/.well-known/openid-configuration`,
+    name: set.BULKHEAD_OIDC_NAME,
+    scopes: set.BULKHEAD_OIDC_SCOPES,
+    groupsClaim: set.BULKHEAD_OIDC_GROUPS_CLAIM,
+    audiences: set.BULKHEAD_OIDC_AUDIENCE
+      ? [set.BULKHEAD_OIDC_AUDIENCE]
+      : ['', '/', ...MCP_PATHS].map((path) => url + path),
+  };
 }
 
 export function readSettings(environment: Environment) {
@@ -67,6 +99,10 @@ export function readSettings(environment: Environment) {
   const reachableHost = ['0.0.0.0', '::'].includes(set.HOST) ? '127.0.0.1' : set.HOST;
   const ownUrl = `http://${reachableHost.includes(':') ? `[${reachableHost}]` : reachableHost}:${set.PORT}`;
   if (!URL.canParse(ownUrl)) throw new StartupError('Bad setting HOST: must be a host name or an address.');
+  if (set.BULKHEAD_PROXY_IDENTITY === 'on' && !set.BULKHEAD_PROXY_SECRET) {
+    throw new StartupError('Bad setting BULKHEAD_PROXY_IDENTITY: it needs BULKHEAD_PROXY_SECRET.');
+  }
+  const url = new URL(set.BULKHEAD_URL ?? ownUrl).origin;
   return {
     home: set.BULKHEAD_HOME,
     cache: set.BULKHEAD_CACHE,
@@ -74,14 +110,19 @@ export function readSettings(environment: Environment) {
     port: set.PORT,
     /** Where this process answers, without any proxy. */
     ownUrl,
-    url: new URL(set.BULKHEAD_URL ?? ownUrl).origin,
+    url,
     bootstrapToken: set.BULKHEAD_BOOTSTRAP_TOKEN,
     secret: set.BULKHEAD_SECRET,
-    databaseFile: resolve(set.DATABASE_URL?.slice('file:'.length) ?? join(set.BULKHEAD_HOME, 'db/bulkhead.db')),
+    databaseFile: resolve(
+      set.DATABASE_URL?.slice('file:'.length) ?? join(set.BULKHEAD_HOME, 'db/bulkhead.db'),
+    ),
     chromaUrl: set.CHROMA_URL,
     spoofMode: set.BULKHEAD_SPOOF_MODE,
     layout: set.BULKHEAD_INDEX_LAYOUT,
     requestsPerMinute: set.BULKHEAD_RATE_LIMIT,
+    oidc: oidcSettings(set, url),
+    groupRoles: set.BULKHEAD_GROUP_ROLES,
+    proxy: { secret: set.BULKHEAD_PROXY_SECRET, givesIdentity: set.BULKHEAD_PROXY_IDENTITY === 'on' },
     embedder: {
       provider: set.BULKHEAD_EMBED_PROVIDER,
       model: set.BULKHEAD_EMBED_MODEL,

@@ -50,4 +50,5 @@ export function* splitToFit(text: string, window: TokenWindow): Generator<string
 }
 
 /** For a model whose tokenizer is not at hand. Errs towards too many. */
-export const estimateTokens = (word: string) => (/^\w+$/.test(word) ? Math.ceil(word.length / 3) : word.length);
+export const estimateTokens = (word: string) =>
+  /^\w+$/.test(word) ? Math.ceil(word.length / 3) : word.length;

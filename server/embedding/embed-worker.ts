@@ -35,7 +35,12 @@ async function embedTokens(session: InferenceSession, ids: number[]): Promise<Fl
   return sums.map((sum) => sum / length);
 }
 
-export default async function embed({ folder, weightsFile, windowTokens, texts }: EmbedTask): Promise<Embedding[]> {
+export default async function embed({
+  folder,
+  weightsFile,
+  windowTokens,
+  texts,
+}: EmbedTask): Promise<Embedding[]> {
   const session = await loadSession(weightsFile);
   const embeddings: Embedding[] = [];
   for (const text of texts) {

@@ -11,6 +11,8 @@ export interface Embedder {
   /** Names the model, so that its vectors never mix with another's. Throws while it cannot be had. */
   model(): string;
   window(): WindowSpec;
+  /** Why it cannot embed, as far as is known without trying. */
+  fault(): string | null;
   /** A long text gives several vectors; nothing is cut off. */
   embed(texts: string[]): Promise<Embedding[]>;
   /** Does not queue behind `embed`. */

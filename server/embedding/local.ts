@@ -10,6 +10,7 @@ import { type DownloadProgress, findModel, type ModelFiles } from './model-files
 /** Small, so that threads finish a batch together. */
 const TEXTS_PER_TASK = 4;
 const RETRY_MS = { first: 2000, longest: 60_000 };
+const NOT_LOADED = 'The embedding model is not loaded; the server keeps trying.';
 
 export interface ModelReporter {
   progress: DownloadProgress;
@@ -45,7 +46,7 @@ export async function startLocalEmbedder(settings: Settings, reporter: ModelRepo
   }
 
   function loaded() {
-    if (!files) throw new EmbedderError('The embedding model is not loaded; the server keeps trying.', 'outage');
+    if (!files) throw new EmbedderError(NOT_LOADED, 'outage');
     return files;
   }
 
@@ -53,8 +54,11 @@ export async function startLocalEmbedder(settings: Settings, reporter: ModelRepo
   return {
     model: () => loaded().id,
     window: () => ({ tokens: windowTokens, tokenizerFolder: files?.folder ?? null }),
+    fault: () => (files ? null : NOT_LOADED),
     async embed(texts) {
-      const tasks = chunk(texts, TEXTS_PER_TASK).map((texts) => bulk.run({ ...loaded(), windowTokens, texts }));
+      const tasks = chunk(texts, TEXTS_PER_TASK).map((texts) =>
+        bulk.run({ ...loaded(), windowTokens, texts }),
+      );
       return (await Promise.all(tasks)).flat();
     },
     async embedQuery(query) {

@@ -10,9 +10,21 @@ export const DEFAULT_MODEL = 'Xenova/all-MiniLM-L6-v2';
 
 /** Pinned by digest, so that a changed upstream file is never run. */
 const DEFAULT_FILES = [
-  { name: 'tokenizer_config.json', bytes: 366, digest: '9261e7d79b44c8195c1cada2b453e55b00aeb81e907a6664974b4d7776172ab3' },
-  { name: 'tokenizer.json', bytes: 711_661, digest: 'da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0' },
-  { name: 'onnx/model_quantized.onnx', bytes: 22_972_370, digest: 'afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1' },
+  {
+    name: 'tokenizer_config.json',
+    bytes: 366,
+    digest: '9261e7d79b44c8195c1cada2b453e55b00aeb81e907a6664974b4d7776172ab3',
+  },
+  {
+    name: 'tokenizer.json',
+    bytes: 711_661,
+    digest: 'da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0',
+  },
+  {
+    name: 'onnx/model_quantized.onnx',
+    bytes: 22_972_370,
+    digest: 'afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1',
+  },
 ];
 const WEIGHTS_NAMES = ['onnx/model_quantized.onnx', 'onnx/model.onnx', 'model_quantized.onnx', 'model.onnx'];
 const STALL_MS = 20_000;
@@ -76,6 +88,7 @@ export async function findModel(settings: Settings, onProgress: DownloadProgress
   const { model = DEFAULT_MODEL } = settings.embedder;
   const folder = model === DEFAULT_MODEL ? await fetchDefaultModel(settings, onProgress) : resolve(model);
   const weightsFile = WEIGHTS_NAMES.map((name) => join(folder, name)).find((file) => existsSync(file));
-  if (!weightsFile) throw new Error(`${folder} is not a folder with onnx/model.onnx or onnx/model_quantized.onnx`);
+  if (!weightsFile)
+    throw new Error(`${folder} is not a folder with onnx/model.onnx or onnx/model_quantized.onnx`);
   return { folder, weightsFile, id: `local:${sha256(await readFile(weightsFile))}` };
 }

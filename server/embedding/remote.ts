@@ -39,20 +39,32 @@ const INPUT_STATUSES = [400, 413, 422, 500];
 function explain(error: unknown) {
   if (error instanceof HTTPError) {
     const { status } = error.response;
-    return new EmbedderError(`The embedder answered ${status}.`, INPUT_STATUSES.includes(status) ? 'input' : 'outage');
+    return new EmbedderError(
+      `The embedder answered ${status}.`,
+      INPUT_STATUSES.includes(status) ? 'input' : 'outage',
+    );
   }
-  if (error instanceof TimeoutError) return new EmbedderError('The embedder did not answer in time.', 'outage');
+  if (error instanceof TimeoutError)
+    return new EmbedderError('The embedder did not answer in time.', 'outage');
   const unreadable = error instanceof z.ZodError || error instanceof SyntaxError;
-  return new EmbedderError(`The embedder ${unreadable ? 'gave an unreadable answer' : 'cannot be reached'}.`, 'outage');
+  return new EmbedderError(
+    `The embedder ${unreadable ? 'gave an unreadable answer' : 'cannot be reached'}.`,
+    'outage',
+  );
 }
 
 export function remoteEmbedder(name: keyof typeof PROVIDERS, settings: Settings['embedder']): Embedder {
   const { model, url, key, windowTokens, batchSize } = settings;
-  if (!model) throw new StartupError(`Bad setting BULKHEAD_EMBED_MODEL: the ${name} provider needs a model name.`);
+  if (!model)
+    throw new StartupError(`Bad setting BULKHEAD_EMBED_MODEL: the ${name} provider needs a model name.`);
   const provider = PROVIDERS[name];
-  const client = ky.create({ prefixUrl: url ?? provider.defaultUrl, headers: key ? { authorization: `Bearer ${key}` } : {} });
+  const client = ky.create({
+    prefixUrl: url ?? provider.defaultUrl,
+    headers: key ? { authorization: `Bearer ${key}` } : {},
+  });
   const window = { tokens: windowTokens, tokenizerFolder: null };
   const closing = new AbortController();
+  let lastOutage: string | null = null;
 
   /** Providers refuse empty input. */
   function windowsOf(text: string) {
@@ -65,15 +77,19 @@ export function remoteEmbedder(name: keyof typeof PROVIDERS, settings: Settings[
       const json = { model, input, ...provider.options };
       const answer = await client.post(provider.route, { json, signal: closing.signal, ...options }).json();
       const vectors = z.array(vector).length(input.length).parse(provider.answer.parse(answer));
+      lastOutage = null;
       return vectors.map((values) => Float32Array.from(values));
     } catch (error) {
-      throw explain(error);
+      const failure = explain(error);
+      if (failure.kind === 'outage') lastOutage = failure.message;
+      throw failure;
     }
   }
 
   return {
     model: () => `${name}:${model}`,
     window: () => window,
+    fault: () => lastOutage,
     async embed(texts) {
       const windows = texts.map(windowsOf);
       const vectors: Float32Array[] = [];

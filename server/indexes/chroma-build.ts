@@ -12,11 +12,13 @@ const run = promisify(execFile);
 const OLDER_BUILDS: Record<string, { version: string; integrity: string }> = {
   'chromadb-js-bindings-linux-x64-gnu': {
     version: '1.0.5',
-    integrity: 'sha512-bIigJ+gyNZz8p3wr/zcJZTlKL7p2TVEyT7EfW9lWpdvkajPke8Q+b87aDJaPs6NuGxLcXxPHMRpS3zHWplZbdw==',
+    integrity:
+      'sha512-bIigJ+gyNZz8p3wr/zcJZTlKL7p2TVEyT7EfW9lWpdvkajPke8Q+b87aDJaPs6NuGxLcXxPHMRpS3zHWplZbdw==',
   },
   'chromadb-js-bindings-linux-arm64-gnu': {
     version: '1.0.1',
-    integrity: 'sha512-M6i5UMMrQWao70Ic3R/QI8IJpvoFfysaLwQ5LDvs77M3TITguImLUk8nRmC+8Vt9e97zIMg2llHMy87gzTUvJA==',
+    integrity:
+      'sha512-M6i5UMMrQWao70Ic3R/QI8IJpvoFfysaLwQ5LDvs77M3TITguImLUk8nRmC+8Vt9e97zIMg2llHMy87gzTUvJA==',
   },
 };
 
@@ -49,13 +51,17 @@ async function install(cache: string, target: string, pinned: { version: string;
     const lock = { lockfileVersion: 3, packages: { '': manifest, [`node_modules/${BINDING}`]: pinned } };
     await writeFile(join(scratch, 'package.json'), JSON.stringify(manifest));
     await writeFile(join(scratch, 'package-lock.json'), JSON.stringify(lock));
-    await run('npm', ['ci', '--prefix', scratch, '--ignore-scripts', '--no-audit', '--no-fund'], { cwd: scratch });
+    await run('npm', ['ci', '--prefix', scratch, '--ignore-scripts', '--no-audit', '--no-fund'], {
+      cwd: scratch,
+    });
     await rename(scratch, target);
   } catch (error) {
     // Another server may have finished the same install first.
     if (existsSync(target)) return;
     const cause = messageOf(error).replace(/\s+/g, ' ').slice(0, 300);
-    throw new StartupError(`Chroma could not be installed (${cause}). Set CHROMA_URL to use a server of your own.`);
+    throw new StartupError(
+      `Chroma could not be installed (${cause}). Set CHROMA_URL to use a server of your own.`,
+    );
   } finally {
     await rm(scratch, { recursive: true, force: true });
   }
@@ -69,7 +75,9 @@ export async function findChromaBuild(cache: string, say: (line: string) => void
   if (pinned) {
     const folder = join(cache, `chroma-${process.arch}-${pinned.version}`);
     if (!existsSync(folder)) {
-      say(`The current Chroma build does not load on this system: installing build ${pinned.version} into ${cache}.`);
+      say(
+        `The current Chroma build does not load on this system: installing build ${pinned.version} into ${cache}.`,
+      );
       await install(cache, folder, pinned);
     }
     const older = await loadableFrom(join(folder, 'package.json'));

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import Sqlite from 'better-sqlite3';
 import getPort from 'get-port';
 import { StartupError } from '@/server/core/errors';
 import { log } from '@/server/core/log';
@@ -32,7 +33,9 @@ export class ChromaProcess {
     // One build cannot be trusted with another's files.
     const name = `chroma-${build.version}`;
     mkdirSync(indexFolder, { recursive: true, mode: 0o700 });
-    for (const other of readdirSync(indexFolder).filter((entry) => entry.startsWith('chroma-') && entry !== name)) {
+    for (const other of readdirSync(indexFolder).filter(
+      (entry) => entry.startsWith('chroma-') && entry !== name,
+    )) {
       rmSync(join(indexFolder, other), { recursive: true });
     }
     const chroma = new ChromaProcess(build, join(indexFolder, name), await getPort({ host: LOOPBACK }));
@@ -48,6 +51,21 @@ export class ChromaProcess {
   async stop() {
     this.stopping.abort();
     await this.kill();
+  }
+
+  /** Chroma leaves a deleted collection's folder, vectors and all, on disk. */
+  removeOrphans() {
+    const data = join(this.folder, 'data');
+    try {
+      // Listed first: a segment's row is older than its folder.
+      const folders = readdirSync(data, { withFileTypes: true }).filter((entry) => entry.isDirectory());
+      const catalogue = new Sqlite(join(data, 'chroma.sqlite3'), { readonly: true });
+      const live = new Set(catalogue.prepare('SELECT id FROM segments').pluck().all());
+      catalogue.close();
+      for (const { name } of folders) if (!live.has(name)) rmSync(join(data, name), { recursive: true });
+    } catch (err) {
+      log.warn({ err }, "Deleted collections' folders could not be removed");
+    }
   }
 
   private get isRunning() {
@@ -72,7 +90,10 @@ export class ChromaProcess {
       if (await this.launch()) return true;
     }
     if (this.stopping.signal.aborted) return false;
-    log.warn({ lastWords: this.lastWords }, 'Chroma does not start on its files; rebuilding them from the database');
+    log.warn(
+      { lastWords: this.lastWords },
+      'Chroma does not start on its files; rebuilding them from the database',
+    );
     rmSync(this.folder, { recursive: true, force: true });
     return this.launch();
   }
@@ -95,8 +116,14 @@ export class ChromaProcess {
     this.child.stderr?.on('data', (text) => {
       this.lastWords = String(text).replace(/\s+/g, ' ').trim().slice(0, 300);
     });
-    for (const deadline = Date.now() + START_TIMEOUT_MS; this.isRunning && Date.now() < deadline; await sleep(25)) {
-      const answer = await fetch(`${this.url}/api/v2/heartbeat`, { signal: AbortSignal.timeout(1000) }).catch(() => null);
+    for (
+      const deadline = Date.now() + START_TIMEOUT_MS;
+      this.isRunning && Date.now() < deadline;
+      await sleep(25)
+    ) {
+      const answer = await fetch(`${this.url}/api/v2/heartbeat`, { signal: AbortSignal.timeout(1000) }).catch(
+        () => null,
+      );
       if (answer?.ok) return true;
     }
     return false;

@@ -53,11 +53,15 @@ function connect(path: string) {
 /** One scope's FTS5 index. Each has a file of its own, because BM25 statistics cover a whole table. */
 export function openKeywordFile(path: string) {
   const database = connect(path);
-  const readState = database.prepare<[], { version: number; size: number }>('SELECT version, size FROM state');
+  const readState = database.prepare<[], { version: number; size: number }>(
+    'SELECT version, size FROM state',
+  );
   const advance = database.prepare('UPDATE state SET version = ?, size = size + ?');
   const insert = database.prepare('INSERT INTO chunks (rowid, title, body, facets) VALUES (?, ?, ?, ?)');
   const remove = database.prepare('DELETE FROM chunks WHERE rowid = ?');
-  const count = database.prepare<[string], number>('SELECT count(*) FROM chunks WHERE chunks MATCH ?').pluck();
+  const count = database
+    .prepare<[string], number>('SELECT count(*) FROM chunks WHERE chunks MATCH ?')
+    .pluck();
   const best = database.prepare<[string, number], KeywordMatch>(
     `SELECT rowid AS seq, title, body FROM chunks WHERE rowid IN (
        SELECT rowid FROM chunks WHERE chunks MATCH ? ORDER BY bm25(chunks, ${TITLE_WEIGHT}, 1, 0) LIMIT ?)`,

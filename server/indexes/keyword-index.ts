@@ -2,7 +2,13 @@ import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { meanBy, sumBy } from 'es-toolkit';
 import { LRUCache } from 'lru-cache';
-import { allowsNothing, type ChunkFilter, type Hit, narrow, REMOVALS_KEPT_FOR_VERSIONS } from '@/server/core/chunk';
+import {
+  allowsNothing,
+  type ChunkFilter,
+  type Hit,
+  narrow,
+  REMOVALS_KEPT_FOR_VERSIONS,
+} from '@/server/core/chunk';
 import { codeOf } from '@/server/core/errors';
 import type { GrantedScope } from '@/server/core/grant';
 import { Turns } from '@/server/core/turns';
@@ -47,7 +53,8 @@ function rankTogether(terms: string[], found: ScopeMatches[]): Hit[] {
     .sort((a, b) => b.score - a.score);
 }
 
-const isDamage = (error: unknown) => /^SQLITE_(CORRUPT|NOTADB|READONLY|IOERR_SHORT)/.test(codeOf(error) ?? '');
+const isDamage = (error: unknown) =>
+  /^SQLITE_(CORRUPT|NOTADB|READONLY|IOERR_SHORT)/.test(codeOf(error) ?? '');
 
 /** The keyword index of every scope. Each follows its scope's history in SQL, and is disposable. */
 export class KeywordIndex {
@@ -96,7 +103,11 @@ export class KeywordIndex {
       const behind = target - this.files.memo(scope.id).version();
       // Ahead of SQL means that the database was put back to an earlier state.
       if (behind < 0 || behind > REMOVALS_KEPT_FOR_VERSIONS) this.discard(scope);
-      for (let at = this.files.memo(scope.id).version(); at < target; at = this.files.memo(scope.id).version()) {
+      for (
+        let at = this.files.memo(scope.id).version();
+        at < target;
+        at = this.files.memo(scope.id).version()
+      ) {
         const changes = await this.history.changes(scope, at, target);
         // The file may have been closed, and deleted from outside, while the changes were read.
         const file = this.files.memo(scope.id);

@@ -4,7 +4,10 @@ import { stemmer } from 'stemmer';
 /** Scripts that put no blanks between words. */
 const UNSPACED = String.raw`\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{scx=Hangul}\p{sc=Thai}`;
 const LETTER = String.raw`[\p{L}\p{M}\p{N}_]`;
-const WORD = new RegExp(`((?:(?=${LETTER})[${UNSPACED}]){1,500})|(?:(?![${UNSPACED}])${LETTER}){1,100}`, 'gu');
+const WORD = new RegExp(
+  `((?:(?=${LETTER})[${UNSPACED}]){1,500})|(?:(?![${UNSPACED}])${LETTER}){1,100}`,
+  'gu',
+);
 const IDENTIFIER_PART = /\p{Lu}+(?!\p{Ll})\p{N}*|\p{Lu}?[^\p{Lu}_]+/gu;
 
 const STOP_WORDS = new Set(

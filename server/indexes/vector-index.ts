@@ -1,10 +1,18 @@
 import { ChromaClient, ChromaNotFoundError, type Collection, type Where } from 'chromadb';
 import { chunk } from 'es-toolkit';
 import pTimeout from 'p-timeout';
-import { allowsNothing, type ChunkFilter, type Embedding, type Hit, keyOfChunk, narrow } from '@/server/core/chunk';
+import {
+  allowsNothing,
+  type ChunkFilter,
+  type ChunkRef,
+  type Embedding,
+  type Hit,
+  keyOfChunk,
+  narrow,
+} from '@/server/core/chunk';
 import type { GrantedScope } from '@/server/core/grant';
 import type { Settings } from '@/server/core/settings';
-import { allOf, place } from './layout';
+import { allOf, collectionName, conditionsIn } from './layout';
 
 export interface VectorRecord {
   seq: number;
@@ -21,6 +29,7 @@ const TIMEOUT_MS = { query: 5000, write: 60_000 };
 /** Keeps a request well under Chroma's 40 MiB, whatever the model's width. */
 const MAX_FLOATS_PER_WRITE = 1_000_000;
 const LIST_PAGE = 100;
+const RECORD_PAGE = 5000;
 
 function clientFor(chromaUrl: string) {
   const { hostname, port, protocol } = new URL(chromaUrl);
@@ -29,9 +38,14 @@ function clientFor(chromaUrl: string) {
 }
 
 /** A record's id is `scope:seq:window`. Nothing in it is trusted: see the re-check in `store/chunks.ts`. */
-function hitOf(id: string, distance: number | null | undefined): Hit[] {
+function refOf(id: string): ChunkRef | undefined {
   const [, scopeId, seq] = /^([^:]+):(\d{1,9}):/.exec(id) ?? [];
-  return scopeId && typeof distance === 'number' ? [{ scopeId, seq: Number(seq), score: 1 - distance }] : [];
+  return scopeId ? { scopeId, seq: Number(seq) } : undefined;
+}
+
+function hitOf(id: string, distance: number | null | undefined): Hit[] {
+  const ref = refOf(id);
+  return ref && typeof distance === 'number' ? [{ ...ref, score: 1 - distance }] : [];
 }
 
 /** Chroma holds vectors and stamps, never text. */
@@ -42,6 +56,7 @@ export class VectorIndex {
   constructor(
     chromaUrl: string,
     private readonly layout: Settings['layout'],
+    private readonly onDeleted: () => void,
   ) {
     this.client = clientFor(chromaUrl);
   }
@@ -50,33 +65,59 @@ export class VectorIndex {
   async search(model: string, scope: GrantedScope, vector: Float32Array, filter: ChunkFilter, limit: number) {
     const allowed = narrow(filter, scope.repos);
     if (!scope.collectionId || allowsNothing(allowed)) return { hits: [], exhausted: true };
-    const { collection: name, conditions } = place(this.layout, model, scope);
+    const name = collectionName(this.layout, model, scope);
     const filters: Where[] = [
       ...(allowed.repos ? [{ repoSlug: { $in: [...allowed.repos] } }] : []),
       ...(allowed.kinds ? [{ kind: { $in: [...allowed.kinds] } }] : []),
     ];
     const { ids, distances } = await this.call(name, TIMEOUT_MS.query, async () => {
-      const collection = this.collections.get(name) ?? this.remember(await this.client.getCollection({ name }));
+      const collection =
+        this.collections.get(name) ?? this.remember(await this.client.getCollection({ name }));
       if (collection.id !== scope.collectionId) throw new VectorsLost();
       return collection.query({
         queryEmbeddings: [Array.from(vector)],
         nResults: limit,
-        where: allOf([...conditions, ...filters]),
+        where: allOf([...conditionsIn(name, scope), ...filters]),
         include: ['distances'],
       });
     });
     const found = ids[0] ?? [];
-    return { hits: found.flatMap((id, at) => hitOf(id, distances[0]?.[at])), exhausted: found.length < limit };
+    return {
+      hits: found.flatMap((id, at) => hitOf(id, distances[0]?.[at])),
+      exhausted: found.length < limit,
+    };
+  }
+
+  /** Every record that a search of the scope could meet, a page at a time. */
+  async *records(scope: GrantedScope) {
+    const collection = scope.collectionId && (await this.listed()).get(scope.collectionId);
+    if (!collection) return;
+    const { name } = collection;
+    for (let offset = 0, more = true; more; offset += RECORD_PAGE) {
+      const page = {
+        where: allOf(conditionsIn(name, scope)),
+        include: ['metadatas' as const],
+        limit: RECORD_PAGE,
+        offset,
+      };
+      const { ids, metadatas } = await this.call(name, TIMEOUT_MS.write, () => collection.get(page));
+      yield ids.map((id, at) => ({ id, ref: refOf(id), stamp: metadatas[at] ?? {} }));
+      more = ids.length === RECORD_PAGE;
+    }
   }
 
   /** Opens the scope's collection for writing, and makes it if it is not there. */
   async writer(model: string, scope: GrantedScope) {
-    const { collection: name, conditions } = place(this.layout, model, scope);
+    const name = collectionName(this.layout, model, scope);
     const write = <Result>(work: () => Promise<Result>) => this.call(name, TIMEOUT_MS.write, work);
     const configuration = { hnsw: { space: 'cosine' as const } };
     const collection =
       this.collections.get(name) ??
-      this.remember(await write(() => this.client.getOrCreateCollection({ name, configuration, embeddingFunction: null })));
+      this.remember(
+        await write(() =>
+          this.client.getOrCreateCollection({ name, configuration, embeddingFunction: null }),
+        ),
+      );
     const keyOf = (seq: number) => keyOfChunk({ scopeId: scope.id, seq });
 
     return {
@@ -92,7 +133,10 @@ export class VectorIndex {
           })),
         );
         const byBytes = Math.ceil(MAX_FLOATS_PER_WRITE / (rows[0]?.vector.length ?? 1));
-        for (const batch of chunk(rows, Math.min(byBytes, await write(() => this.client.getMaxBatchSize())))) {
+        for (const batch of chunk(
+          rows,
+          Math.min(byBytes, await write(() => this.client.getMaxBatchSize())),
+        )) {
           await write(() =>
             collection.upsert({
               ids: batch.map(({ id }) => id),
@@ -103,15 +147,22 @@ export class VectorIndex {
         }
       },
 
-      remove: (seqs: number[]) => write(() => collection.delete({ where: { chunk: { $in: seqs.map(keyOf) } } })),
-
-      /** Removes all that the scope has in Chroma. */
-      clear: async () => {
-        const where = allOf(conditions);
-        await write<unknown>(() => (where ? collection.delete({ where }) : this.client.deleteCollection({ name })));
-        this.collections.delete(name);
-      },
+      remove: (seqs: number[]) =>
+        write(() => collection.delete({ where: { chunk: { $in: seqs.map(keyOf) } } })),
     };
+  }
+
+  /** Removes all that the scope has in Chroma, under whichever model. */
+  async clear(scope: GrantedScope) {
+    const collection = scope.collectionId && (await this.listed()).get(scope.collectionId);
+    if (!collection) return;
+    const { name } = collection;
+    const where = allOf(conditionsIn(name, scope));
+    await this.call<unknown>(name, TIMEOUT_MS.write, () =>
+      where ? collection.delete({ where }) : this.client.deleteCollection({ name }),
+    );
+    this.collections.delete(name);
+    this.onDeleted();
   }
 
   /**
@@ -119,19 +170,16 @@ export class VectorIndex {
    * model or layout is dropped.
    */
   async survey(model: string, scopes: GrantedScope[]): Promise<GrantedScope[]> {
-    const namesById = new Map<string | null, string>();
-    for (let offset = 0, more = true; more; offset += LIST_PAGE) {
-      const page = await this.call('', TIMEOUT_MS.write, () => this.client.listCollections({ limit: LIST_PAGE, offset }));
-      for (const { name, id } of page) namesById.set(id, name);
-      more = page.length === LIST_PAGE;
-    }
+    const byId = await this.listed();
+    const nameOf = ({ collectionId }: GrantedScope) => byId.get(collectionId ?? '')?.name;
     this.collections.clear();
     const misplaced = scopes.filter(
-      (scope) => scope.collectionId && namesById.get(scope.collectionId) !== place(this.layout, model, scope).collection,
+      (scope) => scope.collectionId && nameOf(scope) !== collectionName(this.layout, model, scope),
     );
-    for (const name of new Set(misplaced.map(({ collectionId }) => namesById.get(collectionId)))) {
+    for (const name of new Set(misplaced.map(nameOf))) {
       if (name) await this.call(name, TIMEOUT_MS.write, () => this.client.deleteCollection({ name }));
     }
+    this.onDeleted();
     return misplaced;
   }
 
@@ -142,12 +190,28 @@ export class VectorIndex {
     );
   }
 
+  private async listed() {
+    const byId = new Map<string, Collection>();
+    for (let offset = 0, more = true; more; offset += LIST_PAGE) {
+      const page = await this.call('', TIMEOUT_MS.write, () =>
+        this.client.listCollections({ limit: LIST_PAGE, offset }),
+      );
+      for (const collection of page) byId.set(collection.id, collection);
+      more = page.length === LIST_PAGE;
+    }
+    return byId;
+  }
+
   private remember(collection: Collection) {
     this.collections.set(collection.name, collection);
     return collection;
   }
 
-  private async call<Result>(name: string, milliseconds: number, work: () => Promise<Result>): Promise<Result> {
+  private async call<Result>(
+    name: string,
+    milliseconds: number,
+    work: () => Promise<Result>,
+  ): Promise<Result> {
     try {
       return await pTimeout(work(), { milliseconds, message: 'Chroma did not answer in time' });
     } catch (error) {

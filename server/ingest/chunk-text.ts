@@ -14,7 +14,12 @@ const MAX_HEADING_CHARACTERS = 200;
 const lineBreaksIn = (text: string) => text.split('\n').length - 1;
 
 /** Cuts a file by its structure into pieces that fit the model. Only blank stretches are left out. */
-export function* chunkText(path: string, text: string, window: TokenWindow, firstLine = 1): Generator<TextChunk> {
+export function* chunkText(
+  path: string,
+  text: string,
+  window: TokenWindow,
+  firstLine = 1,
+): Generator<TextChunk> {
   let line = firstLine;
   for (const section of isMarkdown(path) ? markdownSections(text) : [{ headings: [], text }]) {
     const heading = section.headings.join(' > ').slice(-MAX_HEADING_CHARACTERS).toWellFormed();

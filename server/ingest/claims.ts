@@ -17,7 +17,8 @@ const describe = ({ field, claimed, actual }: FalseClaim) =>
 /** Counts equal claims together, and bounds how many different ones a single push can make us keep. */
 function tally(claims: Iterable<FalseClaim & { refused: boolean }>) {
   const counted = new Map<string, FalseClaim & { refused: boolean; count: number }>();
-  const keyOf = ({ field, claimed, refused }: FalseClaim & { refused: boolean }) => `${field} ${refused} ${claimed}`;
+  const keyOf = ({ field, claimed, refused }: FalseClaim & { refused: boolean }) =>
+    `${field} ${refused} ${claimed}`;
   for (const sent of claims) {
     const hasRoom = counted.has(keyOf(sent)) || counted.size < SPOOF_ROWS_PER_HOUR;
     const claim = hasRoom ? sent : { ...sent, claimed: MANY_VALUES };
@@ -34,7 +35,10 @@ export function judgeClaims(grant: TenantGrant, stamp: Stamp, envelope: Envelope
     // These decide which files are replaced or deleted, so correcting them would hit the wrong ones.
     for (const sent of [envelope, envelope.manifestSnapshot, ...asArray(envelope.deleted)].map(asObject)) {
       for (const claim of falseClaims(grant, stamp, sent)) {
-        const uncorrectable = claim.field === 'visibility' ? widensClaim(stamp, sent.visibility) : claim.field !== 'originAgentIdentity';
+        const uncorrectable =
+          claim.field === 'visibility'
+            ? widensClaim(stamp, sent.visibility)
+            : claim.field !== 'originAgentIdentity';
         if (uncorrectable || grant.spoofMode === 'reject') reject(claim, claim.field === 'tenantId');
         yield { ...claim, refused: false };
       }
@@ -50,7 +54,8 @@ export function judgeClaims(grant: TenantGrant, stamp: Stamp, envelope: Envelope
   }
 
   function reject(claim: FalseClaim, namesOtherTenant: boolean, repo = envelope.repoSlug) {
-    const hint = claim.field === 'visibility' ? ' Visibility is "team" or "private", set once for the whole push.' : '';
+    const hint =
+      claim.field === 'visibility' ? ' Visibility is "team" or "private", set once for the whole push.' : '';
     rejection ??= {
       code: namesOtherTenant ? 'KB_INGEST_TENANT_MISMATCH' : 'KB_TENANT_SPOOF_REJECTED',
       message: `Nothing was changed: ${describe(claim)}.${hint}`,
@@ -59,13 +64,20 @@ export function judgeClaims(grant: TenantGrant, stamp: Stamp, envelope: Envelope
   }
 
   const claims = tally(allClaims());
-  const spoofs = claims.map(({ refused, ...claim }): Spoof => ({ ...claim, outcome: refused || rejection ? 'rejected' : 'overwritten' }));
+  const spoofs = claims.map(
+    ({ refused, ...claim }): Spoof => ({
+      ...claim,
+      outcome: refused || rejection ? 'rejected' : 'overwritten',
+    }),
+  );
   const warnings = spoofs
     .filter(({ outcome }) => outcome === 'overwritten')
-    .map(({ outcome, ...claim }): PushWarning => ({
-      code: 'KB_STAMP_OVERWRITTEN',
-      message: `${describe(claim)}. The credential's value was used, and the claim was recorded.`,
-      details: claim,
-    }));
+    .map(
+      ({ outcome, ...claim }): PushWarning => ({
+        code: 'KB_STAMP_OVERWRITTEN',
+        message: `${describe(claim)}. The credential's value was used, and the claim was recorded.`,
+        details: claim,
+      }),
+    );
   return { spoofs, rejection, warnings };
 }

@@ -2,6 +2,8 @@ import { isPlainObject } from 'es-toolkit';
 import { z } from 'zod';
 import { Refusal } from '@/server/core/errors';
 import { LIMITS } from '@/server/core/limits';
+import { plainText, sourcePath } from '@/server/core/names';
+import { skipWarning } from '@/server/core/push-report';
 
 const loose = (description: string) => z.unknown().optional().describe(description);
 
@@ -17,6 +19,7 @@ export const envelopeSchema = z.object({
   ),
   deleted: loose('An array of {sourcePath, repoSlug?}: paths to remove.'),
   manifestSnapshot: loose('{repoSlug?, pathsAfterPush: string[]}: removes every other path of the repo.'),
+  skipped: loose('An array of {sourcePath, reason}: what the sender left out, for the push history.'),
   baseRevision: loose('A string: the revision that this push builds on.'),
   headRevision: loose('A string: the revision after this push.'),
 });
@@ -44,18 +47,34 @@ function classify(value: unknown): Entry {
 export function refuseAbove(limit: number, count: number, things: string) {
   if (count <= limit) return;
   const [has, most] = [count, limit].map((number) => number.toLocaleString('en'));
-  throw new Refusal('PAYLOAD_TOO_LARGE', `This push has ${has} ${things}; the limit is ${most}. Send it in parts.`);
+  throw new Refusal(
+    'PAYLOAD_TOO_LARGE',
+    `This push has ${has} ${things}; the limit is ${most}. Send it in parts.`,
+  );
 }
 
 export function entriesOf({ files, deleted }: Envelope): Entry[] {
   refuseAbove(LIMITS.entriesPerPush, asArray(files).length, 'entries in files');
   refuseAbove(LIMITS.entriesPerPush, asArray(deleted).length, 'entries in deleted');
   const entries = asArray(files).map(classify);
-  const records = entries.reduce((sum, entry) => sum + (entry.form === 'records' ? entry.records.length : 0), 0);
+  const records = entries.reduce(
+    (sum, entry) => sum + (entry.form === 'records' ? entry.records.length : 0),
+    0,
+  );
   refuseAbove(LIMITS.recordsPerPush, records, 'records');
   return entries;
 }
 
 /** The entry itself, and the records that it wraps. */
 export const partsOf = (entry: Entry): Sent[] =>
-  entry.form === 'records' && entry.records[0] !== entry.sent ? [entry.sent, ...entry.records.map(asObject)] : [entry.sent];
+  entry.form === 'records' && entry.records[0] !== entry.sent
+    ? [entry.sent, ...entry.records.map(asObject)]
+    : [entry.sent];
+
+const skip = z.object({ sourcePath, reason: plainText(200) });
+
+export const skippedBySender = ({ skipped }: Envelope) =>
+  asArray(skipped)
+    .slice(0, LIMITS.entriesPerPush)
+    .flatMap((sent) => skip.safeParse(sent).data ?? [])
+    .map(({ sourcePath, reason }) => skipWarning(reason, { sourcePath }));

@@ -56,7 +56,10 @@ export class FairQueue {
     this.serving.delete(scope.tenantId);
     if (next) {
       clearTimeout(this.resting.get(scope.id));
-      this.resting.set(scope.id, setTimeout(() => this.wake(scope), Math.max(0, next.getTime() - Date.now())).unref());
+      this.resting.set(
+        scope.id,
+        setTimeout(() => this.wake(scope), Math.max(0, next.getTime() - Date.now())).unref(),
+      );
     }
     this.fillLanes();
   }

@@ -24,19 +24,30 @@ function oneStepsWorth(unembedded: Due[]) {
 }
 
 /** Halves a failing batch until the texts at fault are alone, so that they cost no others their vectors. */
-async function embedWhatWill(embedder: Embedder, texts: Text[], results: Map<string, Embedding | EmbedderError>) {
+async function embedWhatWill(
+  embedder: Embedder,
+  texts: Text[],
+  results: Map<string, Embedding | EmbedderError>,
+) {
   try {
     const embeddings = await embedder.embed(texts.map(({ text }) => text));
     for (const [at, { textHash }] of texts.entries()) results.set(textHash, embeddings[at] ?? []);
   } catch (error) {
     if (!(error instanceof EmbedderError) || error.kind === 'outage') throw error;
     if (texts.length === 1) results.set(texts[0]?.textHash ?? '', error);
-    else for (const half of inGroupsOf(texts, Math.ceil(texts.length / 2))) await embedWhatWill(embedder, half, results);
+    else
+      for (const half of inGroupsOf(texts, Math.ceil(texts.length / 2)))
+        await embedWhatWill(embedder, half, results);
   }
 }
 
 /** Moves a little of one scope's backlog into Chroma. Returns false when nothing was due. */
-export async function indexStep(scope: GrantedScope, backlog: ScopeBacklog, embedder: Embedder, vectors: VectorIndex) {
+export async function indexStep(
+  scope: GrantedScope,
+  backlog: ScopeBacklog,
+  embedder: Embedder,
+  vectors: VectorIndex,
+) {
   const removals = await backlog.removals(STEP.rows);
   const due = await backlog.due(STEP.rows);
   if (removals.length + due.length === 0) return false;
@@ -51,12 +62,22 @@ export async function indexStep(scope: GrantedScope, backlog: ScopeBacklog, embe
     await backlog.finishRemovals(removals.map(({ version }) => version));
   }
 
-  const embeddings = await backlog.storedEmbeddings(model, due.map(({ textHash }) => textHash));
+  const embeddings = await backlog.storedEmbeddings(
+    model,
+    due.map(({ textHash }) => textHash),
+  );
   const toEmbed = oneStepsWorth(due.filter(({ textHash }) => !embeddings.has(textHash)));
   const rows = await backlog.texts(toEmbed.map(({ seq }) => seq));
   const results = new Map<string, Embedding | EmbedderError>();
-  if (rows.length > 0) await embedWhatWill(embedder, rows.map((row) => ({ textHash: row.textHash, text: textToEmbed(row) })), results);
-  const fresh = new Map([...results].filter((result): result is [string, Embedding] => Array.isArray(result[1])));
+  if (rows.length > 0)
+    await embedWhatWill(
+      embedder,
+      rows.map((row) => ({ textHash: row.textHash, text: textToEmbed(row) })),
+      results,
+    );
+  const fresh = new Map(
+    [...results].filter((result): result is [string, Embedding] => Array.isArray(result[1])),
+  );
   // Saved before Chroma is called: a vector is never paid for twice.
   if (fresh.size > 0) await backlog.saveEmbeddings(model, fresh);
 
@@ -72,6 +93,7 @@ export async function indexStep(scope: GrantedScope, backlog: ScopeBacklog, embe
   await collection.add(ready);
   await backlog.finish({ indexed: ready.map(({ seq }) => seq), failed });
   // When a whole step's texts fail one by one, the embedder is the likelier cause.
-  if (failed.length >= STEP.textsToEmbed && fresh.size === 0) throw new EmbedderError(failed[0]?.error ?? '', 'outage');
+  if (failed.length >= STEP.textsToEmbed && fresh.size === 0)
+    throw new EmbedderError(failed[0]?.error ?? '', 'outage');
   return true;
 }

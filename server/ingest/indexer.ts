@@ -1,4 +1,5 @@
 import { EventEmitter, once } from 'node:events';
+import { Refusal } from '@/server/core/errors';
 import type { GrantedScope, TenantGrant } from '@/server/core/grant';
 import { log } from '@/server/core/log';
 import { Turns } from '@/server/core/turns';
@@ -7,6 +8,7 @@ import type { KeywordIndex } from '@/server/indexes/keyword-index';
 import type { VectorIndex } from '@/server/indexes/vector-index';
 import type { Store } from '@/server/store/store';
 import { FairQueue, type ScopeName } from './fair-queue';
+import { checkIndex } from './index-check';
 import { indexStep } from './index-step';
 
 interface Parts {
@@ -19,6 +21,13 @@ interface Parts {
 
 const OUTAGE_RETRY_MS = { first: 500, longest: 15_000 };
 const SURVEY_MS = { routine: 10 * 60_000, afterFailure: 2000 };
+
+function explainOutage(err: unknown): never {
+  log.warn({ err }, 'The vector index could not be used');
+  throw new Refusal('SERVICE_UNAVAILABLE', 'The vector index is not answering. Try again shortly.', {
+    retryAfterSeconds: 5,
+  });
+}
 
 /** Drains the durable backlog into Chroma, and notices when Chroma has lost a collection. */
 export class Indexer {
@@ -78,18 +87,27 @@ export class Indexer {
 
   /** Makes both of a tenant's indexes again from SQL, at no cost in embedding. Returns the chunks queued. */
   rebuild(grant: TenantGrant) {
-    const { store, embedder, vectors, keywords } = this.parts;
     return this.turns.take(grant.tenantId, async () => {
-      const upkeep = store.upkeep(grant);
+      const upkeep = this.parts.store.upkeep(grant);
       const scopes = await upkeep.scopes();
       const chunks = await upkeep.queueEverything();
-      for (const scope of scopes) {
-        this.queue.wake(scope);
-        await keywords.drop(scope);
-        if (scope.collectionId) await (await vectors.writer(embedder.model(), scope)).clear();
-      }
+      for (const scope of scopes) this.queue.wake(scope);
+      await this.clear(scopes);
       return chunks;
     });
+  }
+
+  /** Empties a tenant's indexes, and lets no indexing step run until `deleteRows` has. */
+  forget(tenantId: string, deleteRows: () => Promise<void>) {
+    const { store, backgroundGrant } = this.parts;
+    return this.turns.take(tenantId, async () => {
+      await this.clear(await store.upkeep(backgroundGrant(tenantId)).scopes());
+      await deleteRows();
+    });
+  }
+
+  check(grant: TenantGrant) {
+    return this.turns.take(grant.tenantId, () => checkIndex(grant, this.parts).catch(explainOutage));
   }
 
   async stop() {
@@ -97,12 +115,21 @@ export class Indexer {
     await Promise.all([this.queue.stop(), this.surveying]);
   }
 
+  private async clear(scopes: GrantedScope[]) {
+    const { vectors, keywords } = this.parts;
+    for (const scope of scopes) {
+      await keywords.drop(scope);
+      await vectors.clear(scope).catch(explainOutage);
+    }
+  }
+
   private async findWork() {
     const { store, embedder, vectors, backgroundGrant } = this.parts;
     const { tenantIds, scopesWithWork } = await store.indexingOverview();
     for (const scope of scopesWithWork) this.queue.wakeUnlessResting(scope);
     const scopes: GrantedScope[] = [];
-    for (const tenantId of tenantIds) scopes.push(...(await store.upkeep(backgroundGrant(tenantId)).scopes()));
+    for (const tenantId of tenantIds)
+      scopes.push(...(await store.upkeep(backgroundGrant(tenantId)).scopes()));
     const misplaced = await vectors.survey(embedder.model(), scopes);
     for (const scope of misplaced) {
       await store.backlog(scope).moveTo(null);
@@ -132,7 +159,9 @@ export class Indexer {
       const failures = this.failuresInARow.get(id) ?? 0;
       this.failuresInARow.set(id, failures + 1);
       if (failures === 0) log.warn({ err, tenantId }, 'Indexing stopped; it will be retried');
-      await backlog.setError(err instanceof EmbedderError ? err.message : 'The vector index cannot be written.');
+      await backlog.setError(
+        err instanceof EmbedderError ? err.message : 'The vector index cannot be written.',
+      );
       return new Date(Date.now() + Math.min(OUTAGE_RETRY_MS.first * 2 ** failures, OUTAGE_RETRY_MS.longest));
     } finally {
       this.steps.emit(id);

@@ -1,4 +1,5 @@
 import { groupBy, sumBy } from 'es-toolkit';
+import type { Visibility } from '@/server/core/access';
 import { keyOfFile } from '@/server/core/chunk';
 import { Refusal } from '@/server/core/errors';
 import type { GrantedScope, TenantGrant } from '@/server/core/grant';
@@ -11,7 +12,7 @@ import type { KeywordIndex } from '@/server/indexes/keyword-index';
 import type { QueuedChunk } from '@/server/store/files';
 import type { Store } from '@/server/store/store';
 import { judgeClaims } from './claims';
-import { type Envelope, entriesOf } from './envelope';
+import { type Envelope, entriesOf, skippedBySender } from './envelope';
 import type { Indexer } from './indexer';
 import type { ParseTask } from './parse-worker';
 import { planPush } from './plan';
@@ -26,15 +27,22 @@ interface Parts {
   indexer: Indexer;
 }
 
+const NOTHING_TO_EMBED = { pending: 0, embeddingsNeeded: 0, embeddingsGenerated: 0 };
+
 /** Takes pushes: judges their claims, commits their files, and waits a while for their vectors. */
 export function createIngest({ store, embedder, keywords, indexer }: Parts) {
   const parsers = workerPool<ParseTask, Preparation[]>('parse-worker', 'bulk');
   // Pushes to one repo take turns, so that two that overlap cannot leave a mix.
   const turns = new Turns();
 
-  async function awaitVectors(scope: GrantedScope, queued: Map<number, QueuedChunk>, tally: Tally, waitMs: number) {
+  async function awaitVectors(
+    scope: GrantedScope,
+    queued: Map<number, QueuedChunk>,
+    tally: Tally,
+    waitMs: number,
+  ) {
     const range = tally.report.backlog;
-    if (!range) return { pending: 0, embeddingsGenerated: 0 };
+    if (!range) return NOTHING_TO_EMBED;
     const { unindexed, stoppedBecause } = await indexer.waitFor(scope, range, waitMs);
     const left = unindexed.flatMap(({ seq, error }) => {
       const chunk = queued.get(seq);
@@ -46,11 +54,17 @@ export function createIngest({ store, embedder, keywords, indexer }: Parts) {
       tally.fail({
         code: 'KB_VECTOR_EMBED_FAILED',
         message: `${first.file.sourcePath} is stored and found by keyword, but not yet by meaning. ${first.cause} It will be retried.`,
-        details: { repoSlug: first.file.repoSlug, sourcePath: first.file.sourcePath, chunks: others.length + 1 },
+        details: {
+          repoSlug: first.file.repoSlug,
+          sourcePath: first.file.sourcePath,
+          chunks: others.length + 1,
+        },
       });
     }
-    const needing = (chunks: Iterable<QueuedChunk>) => [...chunks].filter((chunk) => chunk.needsEmbedding).length;
-    return { pending: left.length, embeddingsGenerated: needing(queued.values()) - needing(left) };
+    const needing = (chunks: Iterable<QueuedChunk>) =>
+      [...chunks].filter((chunk) => chunk.needsEmbedding).length;
+    const embeddingsNeeded = needing(queued.values());
+    return { pending: left.length, embeddingsNeeded, embeddingsGenerated: embeddingsNeeded - needing(left) };
   }
 
   async function push(grant: TenantGrant, envelope: Envelope, waitMs: number) {
@@ -64,14 +78,16 @@ export function createIngest({ store, embedder, keywords, indexer }: Parts) {
     if (spoofs.length > 0) await store.recordSpoofs(grant, spoofs);
     store.activity.count(grant, { pushes: 1, spoofs: sumBy(spoofs, ({ count }) => count) });
     if (rejection) tally.fail(rejection);
-    for (const warning of warnings) tally.warn(warning);
+    for (const warning of [...warnings, ...skippedBySender(envelope)]) tally.warn(warning);
     const plan = rejection ? undefined : planPush(grant, stamp, envelope, entries, tally.fail);
     report.totalFiles = plan?.files.length ?? entries.length;
 
     const writer = await store.files(grant, stamp.visibility);
     const { scope } = writer;
-    const history = await store.pushes(grant).begin(scope, plan?.repoSlug ?? '', plan?.headRevision ?? null, report);
-    let vectors = { pending: 0, embeddingsGenerated: 0 };
+    const history = await store
+      .pushes(grant)
+      .begin(scope, plan?.repoSlug ?? '', plan?.headRevision ?? null, report);
+    let vectors = NOTHING_TO_EMBED;
     let finished = false;
     try {
       if (plan) {
@@ -92,12 +108,26 @@ export function createIngest({ store, embedder, keywords, indexer }: Parts) {
     } catch (err) {
       if (!(err instanceof Refusal)) log.error({ err, requestId: grant.request.id }, 'A push failed');
       const cause = err instanceof Refusal ? err.message : `The server failed (request ${grant.request.id}).`;
-      tally.fail({ code: 'KB_INGEST_FAILED', message: `${cause} Each file is wholly old or wholly new: push again.` });
+      tally.fail({
+        code: 'KB_INGEST_FAILED',
+        message: `${cause} Each file is wholly old or wholly new: push again.`,
+      });
     }
-    await history.save(!finished ? 'failed' : report.errorCount > 0 ? 'completed_with_errors' : 'completed', report);
+    await history.save(
+      !finished ? 'failed' : report.errorCount > 0 ? 'completed_with_errors' : 'completed',
+      report,
+    );
     const durationMs = Math.round(performance.now() - startedAt);
     return { ...report, ...vectors, pushId: history.id, tenantId: stamp.tenantId, durationMs };
   }
 
-  return { push, close: () => parsers.destroy() };
+  async function removeRepo(grant: TenantGrant, repoSlug: string, visibility: Visibility) {
+    const writer = await store.files(grant, visibility);
+    const removed = await turns.take(`${writer.scope.id} ${repoSlug}`, () => writer.removeRepo(repoSlug));
+    await indexer.retryNow(writer.scope);
+    await keywords.catchUp(writer.scope);
+    return removed;
+  }
+
+  return { push, removeRepo, close: () => parsers.destroy() };
 }

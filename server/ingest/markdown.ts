@@ -17,14 +17,20 @@ export const isMarkdown = (path: string) => /\.(md|mdx|markdown)$/i.test(path);
 /** Cuts at headings. A heading with nothing under it joins the next section. Joined, they are the text again. */
 export function markdownSections(text: string): Section[] {
   // Front matter would otherwise read as a heading underlined with hyphens.
-  const tokens = parser.parse(text.replace(FRONT_MATTER, (matter) => matter.replace(/[^\n]/g, '')), {});
+  const tokens = parser.parse(
+    text.replace(FRONT_MATTER, (matter) => matter.replace(/[^\n]/g, '')),
+    {},
+  );
   const lines = text.split(/(?<=\n)/);
   const sections: Section[] = [];
   let trail: { level: string; title: string }[] = [];
   let start = 0;
   let bodyStart = 0;
   const close = (end: number) => {
-    sections.push({ headings: trail.map(({ title }) => title).filter(Boolean), text: lines.slice(start, end).join('') });
+    sections.push({
+      headings: trail.map(({ title }) => title).filter(Boolean),
+      text: lines.slice(start, end).join(''),
+    });
     start = end;
   };
 

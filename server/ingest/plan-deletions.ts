@@ -9,7 +9,8 @@ type Fail = (error: PushError) => void;
 const tombstoneSchema = z.object({ sourcePath, repoSlug: repoSlug.nullish() });
 
 /** Enough of a tombstone to recognise it by. */
-const echo = (tombstone: unknown) => (JSON.stringify(tombstone).length > 2000 ? '(too long to repeat)' : tombstone);
+const echo = (tombstone: unknown) =>
+  JSON.stringify(tombstone).length > 2000 ? '(too long to repeat)' : tombstone;
 
 export function readTombstones({ deleted }: Envelope, defaultRepo: string, fail: Fail): FileKey[] {
   if (deleted === undefined || deleted === null) return [];
@@ -32,14 +33,24 @@ export interface Manifest {
 }
 
 /** A manifest with any fault is not applied at all: half of one would delete good files. */
-export function readManifest({ manifestSnapshot }: Envelope, defaultRepo: string, fail: Fail): Manifest | undefined {
+export function readManifest(
+  { manifestSnapshot }: Envelope,
+  defaultRepo: string,
+  fail: Fail,
+): Manifest | undefined {
   if (manifestSnapshot === undefined || manifestSnapshot === null) return undefined;
   const { pathsAfterPush, repoSlug: named } = asObject(manifestSnapshot);
   const repo = repoSlug.safeParse(named ?? defaultRepo);
   if (!Array.isArray(pathsAfterPush) || pathsAfterPush.some((path) => typeof path !== 'string')) {
-    fail({ code: 'KB_MANIFEST_INVALID', message: 'manifestSnapshot.pathsAfterPush must be an array of strings.' });
+    fail({
+      code: 'KB_MANIFEST_INVALID',
+      message: 'manifestSnapshot.pathsAfterPush must be an array of strings.',
+    });
   } else if (!repo.success) {
-    fail({ code: 'KB_TENANT_MANIFEST_INVALID', message: `manifestSnapshot.repoSlug: ${describeIssues(repo.error)}` });
+    fail({
+      code: 'KB_TENANT_MANIFEST_INVALID',
+      message: `manifestSnapshot.repoSlug: ${describeIssues(repo.error)}`,
+    });
   } else {
     return { repoSlug: repo.data, paths: new Set(pathsAfterPush) };
   }

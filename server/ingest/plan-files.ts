@@ -1,6 +1,6 @@
 import { type FileKey, keyOfFile } from '@/server/core/chunk';
 import { sha256 } from '@/server/core/ids';
-import { repoSlug as repoSlugSchema, sourcePath as pathSchema } from '@/server/core/names';
+import { sourcePath as pathSchema, repoSlug as repoSlugSchema } from '@/server/core/names';
 import type { PushError } from '@/server/core/push-report';
 import { type Stamp, widensClaim } from '@/server/core/stamp';
 import { asObject, type Entry, partsOf, type Sent } from './envelope';
@@ -31,10 +31,18 @@ function underStamp(stamp: Stamp, { visibility, originAgentIdentity, ...sent }: 
 }
 
 /** Sorts a push's entries by path. */
-export function planFiles(entries: Entry[], stamp: Stamp, defaultRepo: string, fail: (error: PushError) => void) {
+export function planFiles(
+  entries: Entry[],
+  stamp: Stamp,
+  defaultRepo: string,
+  fail: (error: PushError) => void,
+) {
   const files = new Map<string, PlannedFile>();
   function fileAt(sent: Sent, fallback: FileKey) {
-    const key = { repoSlug: textOr(sent.repoSlug, fallback.repoSlug), sourcePath: textOr(sent.sourcePath, fallback.sourcePath) };
+    const key = {
+      repoSlug: textOr(sent.repoSlug, fallback.repoSlug),
+      sourcePath: textOr(sent.sourcePath, fallback.sourcePath),
+    };
     const file = files.get(keyOfFile(key)) ?? { ...key, pieces: [], spoiled: false };
     files.set(keyOfFile(key), file);
     return file;
@@ -52,7 +60,11 @@ export function planFiles(entries: Entry[], stamp: Stamp, defaultRepo: string, f
     const refuse = (code: PushError['code'], reason: string) => {
       for (const file of touched) file.spoiled = true;
       const sourcePath = own.sourcePath.slice(0, 200);
-      fail({ code, message: `files[${fileIndex}]${sourcePath && ` (${sourcePath})`} ${reason}`, details: { fileIndex, sourcePath } });
+      fail({
+        code,
+        message: `files[${fileIndex}]${sourcePath && ` (${sourcePath})`} ${reason}`,
+        details: { fileIndex, sourcePath },
+      });
     };
 
     if (entry.form === 'raw') {
@@ -64,7 +76,10 @@ export function planFiles(entries: Entry[], stamp: Stamp, defaultRepo: string, f
       // An empty list of records empties its path.
       if (isStorable(own)) touched.add(fileAt(own, own));
       if (entry.form === 'none') {
-        refuse('KB_FILE_PAYLOAD_INVALID', 'needs content (a string), parsedChunks (an array) or schemaVersion "1.0.0".');
+        refuse(
+          'KB_FILE_PAYLOAD_INVALID',
+          'needs content (a string), parsedChunks (an array) or schemaVersion "1.0.0".',
+        );
       } else if (touched.size === 0) {
         refuse('KB_FILE_PAYLOAD_INVALID', 'has no records and no valid sourcePath and repoSlug.');
       }

@@ -48,7 +48,13 @@ function readRevisions(envelope: Envelope, fail: Fail) {
 }
 
 /** Works out what a push asks for. Each bad part is reported and left out; undefined means that all are. */
-export function planPush(grant: TenantGrant, stamp: Stamp, envelope: Envelope, entries: Entry[], fail: Fail): Plan | undefined {
+export function planPush(
+  grant: TenantGrant,
+  stamp: Stamp,
+  envelope: Envelope,
+  entries: Entry[],
+  fail: Fail,
+): Plan | undefined {
   const repo = repoSlug.safeParse(defaultRepoOf(grant, envelope, entries));
   if (!repo.success) {
     const message = `Nothing was changed. repoSlug: ${describeIssues(repo.error)}`;
@@ -60,7 +66,11 @@ export function planPush(grant: TenantGrant, stamp: Stamp, envelope: Envelope, e
   }
   const files = planFiles(entries, stamp, repo.data, fail);
   const tombstones = readTombstones(envelope, repo.data, fail);
-  refuseAbove(LIMITS.reposPerPush, new Set([...files, ...tombstones].map((file) => file.repoSlug)).size, 'repos');
+  refuseAbove(
+    LIMITS.reposPerPush,
+    new Set([...files, ...tombstones].map((file) => file.repoSlug)).size,
+    'repos',
+  );
   return {
     repoSlug: repo.data,
     files,

@@ -3,7 +3,7 @@ import { type PreparedChunk, textToEmbed } from '@/server/core/chunk';
 import { chunkId, sha256 } from '@/server/core/ids';
 import { LIMITS } from '@/server/core/limits';
 import { describeIssues } from '@/server/core/names';
-import type { PushError, PushWarning } from '@/server/core/push-report';
+import { type PushError, type PushWarning, skipWarning } from '@/server/core/push-report';
 import type { TokenWindow } from '@/server/core/split';
 import { cleanFileText, looksBinary, storableText } from '@/server/core/text';
 import { chunkText } from './chunk-text';
@@ -32,7 +32,9 @@ class PieceError extends Error {
 function validate<Output>(schema: z.ZodType<Output>, { sent }: Piece, code: PushError['code']): Output {
   const { data, error } = schema.safeParse(sent);
   if (error) {
-    const errors = error.issues.slice(0, 10).map(({ path, message }) => ({ field: path.join('.'), message: message.slice(0, 200) }));
+    const errors = error.issues
+      .slice(0, 10)
+      .map(({ path, message }) => ({ field: path.join('.'), message: message.slice(0, 200) }));
     throw new PieceError(code, describeIssues(error).slice(0, 500), { errors });
   }
   if (JSON.stringify({ ...data, content: '' }).length > LIMITS.recordMetadataCharacters) {
@@ -43,10 +45,19 @@ function validate<Output>(schema: z.ZodType<Output>, { sent }: Piece, code: Push
 }
 
 /** Makes a record of each piece of a text. Names are numbered where two would otherwise share an ID. */
-function* cutIntoRecords(whole: ChunkRecord, window: TokenWindow, nameByHeading: boolean): Generator<ChunkRecord> {
+function* cutIntoRecords(
+  whole: ChunkRecord,
+  window: TokenWindow,
+  nameByHeading: boolean,
+): Generator<ChunkRecord> {
   const repeats = new Map<string, number>();
   const hashInputs = [...new Set([...whole.hashInputs, 'content'])];
-  for (const { heading, content, lineStart, lineEnd } of chunkText(whole.sourcePath, whole.content, window, whole.line_start)) {
+  for (const { heading, content, lineStart, lineEnd } of chunkText(
+    whole.sourcePath,
+    whole.content,
+    window,
+    whole.line_start,
+  )) {
     const title = (nameByHeading && heading) || whole.name;
     const key = sha256(`${title}\0${content}`);
     const repeat = (repeats.get(key) ?? 0) + 1;
@@ -59,14 +70,23 @@ function* cutIntoRecords(whole: ChunkRecord, window: TokenWindow, nameByHeading:
 function recordsOfRaw(piece: Piece, tenantId: string, window: TokenWindow, skip: (reason: string) => void) {
   const { parserId } = piece.sent;
   if (typeof parserId === 'string' && parserId !== RAW_DEFAULTS.parserId) {
-    throw new PieceError('KB_PARSER_NOT_REGISTERED', `parserId: no parser is named ${JSON.stringify(parserId.slice(0, 100))}`);
+    throw new PieceError(
+      'KB_PARSER_NOT_REGISTERED',
+      `parserId: no parser is named ${JSON.stringify(parserId.slice(0, 100))}`,
+    );
   }
   const raw = validate(rawEntrySchema, piece, 'KB_FILE_PAYLOAD_INVALID');
   if (looksBinary(raw.content)) {
     skip('it is binary, or was not decoded as text before it was sent');
     return [];
   }
-  const whole = { ...RAW_DEFAULTS, name: raw.sourcePath, ...raw, tenantId, content: cleanFileText(raw.content) };
+  const whole = {
+    ...RAW_DEFAULTS,
+    name: raw.sourcePath,
+    ...raw,
+    tenantId,
+    content: cleanFileText(raw.content),
+  };
   return cutIntoRecords(whole, window, raw.name === undefined);
 }
 
@@ -109,25 +129,42 @@ export function prepareFile(file: PlannedFile, tenantId: string, window: TokenWi
   for (const piece of file.pieces) {
     const { form, fileIndex, chunkIndex } = piece;
     const details = { fileIndex, ...(form === 'record' && { chunkIndex }), sourcePath };
-    const skip = (reason: string) =>
-      warnings.push({ code: 'KB_FILE_SKIPPED', message: `${sourcePath} was skipped: ${reason}.`, details });
+    const skip = (reason: string) => warnings.push(skipWarning(reason, details));
     try {
       if (form === 'raw' && piece.sent.content !== firstRaw?.sent.content) {
-        throw new PieceError('KB_FILE_PAYLOAD_INVALID', `sourcePath: files[${firstRaw?.fileIndex}] has the same path and other content`);
+        throw new PieceError(
+          'KB_FILE_PAYLOAD_INVALID',
+          `sourcePath: files[${firstRaw?.fileIndex}] has the same path and other content`,
+        );
       }
-      for (const record of form === 'raw' ? recordsOfRaw(piece, tenantId, window, skip) : recordsOfRecord(piece, window)) {
+      for (const record of form === 'raw'
+        ? recordsOfRaw(piece, tenantId, window, skip)
+        : recordsOfRecord(piece, window)) {
         const chunk = toChunk(tenantId, record);
         if ((chunks.get(chunk.id) ?? chunk).textHash !== chunk.textHash) {
-          throw new PieceError('KB_PARSED_CHUNK_INVALID', 'hashInputs: another record with other content has the same ID; add "content"');
+          throw new PieceError(
+            'KB_PARSED_CHUNK_INVALID',
+            'hashInputs: another record with other content has the same ID; add "content"',
+          );
         }
         if (chunks.set(chunk.id, chunk).size > LIMITS.chunksPerFile) {
-          throw new PieceError('KB_INGEST_INPUT_SIZE_EXCEEDED', `the file gives more than ${LIMITS.chunksPerFile} chunks`);
+          throw new PieceError(
+            'KB_INGEST_INPUT_SIZE_EXCEEDED',
+            `the file gives more than ${LIMITS.chunksPerFile} chunks`,
+          );
         }
       }
     } catch (error) {
-      const fault = error instanceof PieceError ? error : new PieceError('KB_FILE_PARSE_FAILED', `it could not be parsed (${error})`);
+      const fault =
+        error instanceof PieceError
+          ? error
+          : new PieceError('KB_FILE_PARSE_FAILED', `it could not be parsed (${error})`);
       const place = `files[${fileIndex}]${form === 'record' ? `, record ${chunkIndex}` : ''}${sourcePath && ` (${sourcePath})`}`;
-      errors.push({ code: fault.code, message: `${place}: ${fault.message}`, details: { ...details, ...fault.details } });
+      errors.push({
+        code: fault.code,
+        message: `${place}: ${fault.message}`,
+        details: { ...details, ...fault.details },
+      });
       if (errors.length === MAX_ERRORS_PER_FILE) break;
     }
   }

@@ -28,7 +28,8 @@ function* inBatches(files: PlannedFile[]): Generator<PlannedFile[]> {
   let characters = 0;
   for (const file of files) {
     batch.push(file);
-    for (const { sent } of file.pieces) characters += typeof sent.content === 'string' ? sent.content.length : 0;
+    for (const { sent } of file.pieces)
+      characters += typeof sent.content === 'string' ? sent.content.length : 0;
     if (batch.length < BATCH.files && characters < BATCH.characters) continue;
     yield batch;
     batch = [];
@@ -77,10 +78,16 @@ export class PushRun {
       const file = this.describe(planned);
       return { planned, file, old: stored.get(keyOfFile(file)) };
     });
-    const [unchanged, changed] = partition(candidates, ({ planned, file, old }) => !planned.spoiled && old?.digest === file.digest);
+    const [unchanged, changed] = partition(
+      candidates,
+      ({ planned, file, old }) => !planned.spoiled && old?.digest === file.digest,
+    );
     const files = changed.map(({ planned }) => planned);
     const prepared = files.length > 0 ? await parse({ files, tenantId: this.stamp.tenantId, window }) : [];
-    return { unchanged, changed: changed.map((candidate, at) => ({ ...candidate, ...(prepared[at] as Preparation) })) };
+    return {
+      unchanged,
+      changed: changed.map((candidate, at) => ({ ...candidate, ...(prepared[at] as Preparation) })),
+    };
   }
 
   private describe({ repoSlug, sourcePath, pieces }: PlannedFile): Omit<PreparedFile, 'chunks'> {
@@ -89,7 +96,9 @@ export class PushRun {
     const batchRevision = allRecords ? plan.headRevision : null;
     const addsTo = plan.tombstones.has(keyOfFile({ repoSlug, sourcePath })) ? null : batchRevision;
     const chunking = [CHUNKING_VERSION, tools.window.tokens, tools.window.tokenizerFolder !== null];
-    const digest = sha256(JSON.stringify([chunking, batchRevision, addsTo, pieces.map(({ form, sent }) => [form, sent])]));
+    const digest = sha256(
+      JSON.stringify([chunking, batchRevision, addsTo, pieces.map(({ form, sent }) => [form, sent])]),
+    );
     return { repoSlug, sourcePath, digest, addsTo, batchRevision };
   }
 
@@ -102,7 +111,8 @@ export class PushRun {
     }
     const good = changed.filter(({ planned, errors }) => !planned.spoiled && errors.length === 0);
     const files = good.map(({ file, chunks }) => ({ ...file, chunks }));
-    const { queued, overQuota } = files.length > 0 ? await tools.writer.replace(this.stamp, files) : { queued: [], overQuota: [] };
+    const { queued, overQuota } =
+      files.length > 0 ? await tools.writer.replace(this.stamp, files) : { queued: [], overQuota: [] };
 
     for (const { file, quota } of overQuota) {
       const message = `${file.sourcePath} was not stored: the tenant's quota is ${quota}.`;
@@ -153,7 +163,8 @@ export class PushRun {
     const { repoSlug, baseRevision, headRevision, manifest } = this.plan;
     const { headRevision: storedHead = null, needsResync: wasBehind = false } = before ?? {};
     const isFullSync = manifest?.repoSlug === repoSlug;
-    const missedAPush = !isFullSync && !!baseRevision && !!storedHead && ![baseRevision, headRevision].includes(storedHead);
+    const missedAPush =
+      !isFullSync && !!baseRevision && !!storedHead && ![baseRevision, headRevision].includes(storedHead);
     if (missedAPush) {
       this.tally.warn({
         code: 'KB_BASE_REVISION_MISMATCH',

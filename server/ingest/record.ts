@@ -3,7 +3,10 @@ import { z } from 'zod';
 import { repoSlug, sourcePath, tenantSlug } from '@/server/core/names';
 
 const nonEmpty = z.string().min(1, 'must not be empty');
-const line = z.int().min(1).max(2 ** 30);
+const line = z
+  .int()
+  .min(1)
+  .max(2 ** 30);
 
 /** `parsed-chunk-v1`. */
 export const recordSchema = z.strictObject({

@@ -4,7 +4,11 @@ import { type Hit, keyOfChunk } from '@/server/core/chunk';
 const VECTOR_SHARE = 0.6;
 
 /** Keeps each chunk's best hit, best first. A long chunk has one hit for each of its windows. */
-export const bestFirst = (hits: Hit[]) => uniqBy(hits.toSorted((a, b) => b.score - a.score), keyOfChunk);
+export const bestFirst = (hits: Hit[]) =>
+  uniqBy(
+    hits.toSorted((a, b) => b.score - a.score),
+    keyOfChunk,
+  );
 
 function scaled(hits: Hit[], floor: number, share: number): Hit[] {
   const span = (hits[0]?.score ?? 0) - floor;

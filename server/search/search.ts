@@ -79,8 +79,13 @@ export function createSearch({ store, embedder, vectors, keywords, onVectorsLost
       if (!queryVector || vectorFailure) return undefined;
       try {
         const vector = await queryVector;
-        const found = await Promise.all(reader.scopes.map((scope) => vectors.search(embedder.model(), scope, vector, request, depth)));
-        return { hits: bestFirst(found.flatMap(({ hits }) => hits)), exhausted: found.every(({ exhausted }) => exhausted) };
+        const found = await Promise.all(
+          reader.scopes.map((scope) => vectors.search(embedder.model(), scope, vector, request, depth)),
+        );
+        return {
+          hits: bestFirst(found.flatMap(({ hits }) => hits)),
+          exhausted: found.every(({ exhausted }) => exhausted),
+        };
       } catch (error) {
         vectorFailure = explain(error);
         return undefined;
@@ -89,16 +94,25 @@ export function createSearch({ store, embedder, vectors, keywords, onVectorsLost
     const byKeyword = (depth: number) => keywords.search(reader.scopes, query, request, depth);
 
     async function rank(depth: number) {
-      const [semantic, lexical] = await Promise.all([byVector(depth), mode === 'vector' ? undefined : byKeyword(depth)]);
-      if (semantic && !lexical) return { ...semantic, hits: semantic.exhausted ? semantic.hits : semantic.hits.slice(0, depth) };
+      const [semantic, lexical] = await Promise.all([
+        byVector(depth),
+        mode === 'vector' ? undefined : byKeyword(depth),
+      ]);
+      if (semantic && !lexical)
+        return { ...semantic, hits: semantic.exhausted ? semantic.hits : semantic.hits.slice(0, depth) };
       const words = lexical ?? (await byKeyword(depth));
-      const exhausted = words.length < depth && (!semantic || (semantic.exhausted && semantic.hits.length <= depth));
+      const exhausted =
+        words.length < depth && (!semantic || (semantic.exhausted && semantic.hits.length <= depth));
       return { hits: semantic ? fuse(semantic.hits, words, depth) : words, exhausted };
     }
 
     const backlog = mode === 'keyword' ? null : explainBacklog(reader);
     backlog?.catch(() => {});
-    for (let depth = Math.max(2 * limit, mode === 'vector' ? 0 : DEPTH.leastForFusion); ; depth *= DEPTH.growth) {
+    for (
+      let depth = Math.max(2 * limit, mode === 'vector' ? 0 : DEPTH.leastForFusion);
+      ;
+      depth *= DEPTH.growth
+    ) {
       const { hits, exhausted } = await rank(Math.min(depth, DEPTH.most));
       const results = await confirm(reader, hits, request);
       if (results.length === limit || exhausted || depth >= DEPTH.most) {

@@ -18,10 +18,16 @@ export function accountStore(database: Database, grant: DeploymentGrant) {
         select: { role: true, tenant: { select: { id: true, name: true, status: true } } },
         orderBy: { tenantId: 'asc' },
       });
-      return rows.map(({ role, tenant }) => ({ tenantId: tenant.id, name: tenant.name, status: tenant.status, role }));
+      return rows.map(({ role, tenant }) => ({
+        tenantId: tenant.id,
+        name: tenant.name,
+        status: tenant.status,
+        role,
+      }));
     },
 
-    passwordHash: async () => (await read.identity.findUnique({ where: { id: identityId } }))?.passwordHash ?? null,
+    passwordHash: async () =>
+      (await read.identity.findUnique({ where: { id: identityId } }))?.passwordHash ?? null,
 
     setPassword: (passwordHash: string) =>
       change(database, grant, async (sql) => {
@@ -31,21 +37,33 @@ export function accountStore(database: Database, grant: DeploymentGrant) {
         return { value: after, audit: [{ target, after }] };
       }),
 
-    sessions: () => read.session.findMany({ where: { identityId, expiresAt: { gt: new Date() } }, orderBy: { createdAt: 'desc' } }),
+    sessions: () =>
+      read.session.findMany({
+        where: { identityId, expiresAt: { gt: new Date() } },
+        orderBy: { createdAt: 'desc' },
+      }),
 
     startSession: (userAgent: string, expiresAt: Date) =>
       change(database, grant, async (sql) => {
         const now = new Date();
         await sql.session.deleteMany({ where: { identityId, expiresAt: { lt: now } } });
         const { id } = await sql.session.create({
-          data: { id: randomId('session'), identityId, address: grant.request.address, userAgent, createdAt: now, expiresAt },
+          data: {
+            id: randomId('session'),
+            identityId,
+            address: grant.request.address,
+            userAgent,
+            createdAt: now,
+            expiresAt,
+          },
         });
         return { value: id, audit: [{ target, after: { session: id } }] };
       }),
 
     endSession: (id: string) =>
       change(database, grant, async (sql) => {
-        if ((await sql.session.deleteMany({ where: { id, identityId } })).count === 0) throw notFound('session');
+        if ((await sql.session.deleteMany({ where: { id, identityId } })).count === 0)
+          throw notFound('session');
         return { value: { id }, audit: [{ target, before: { session: id } }] };
       }),
   };

@@ -26,13 +26,20 @@ export function activityCounter({ read, write }: Database) {
         await sql.activity.upsert({
           where: { tenantId_hour: { tenantId, hour } },
           create: row,
-          update: { pushes: { increment: pushes }, searches: { increment: searches }, spoofs: { increment: spoofs } },
+          update: {
+            pushes: { increment: pushes },
+            searches: { increment: searches },
+            spoofs: { increment: spoofs },
+          },
         });
       }
     });
   }
 
-  const timer = setInterval(() => flush().catch((err) => log.warn({ err }, 'Activity counts were lost')), FLUSH_MS).unref();
+  const timer = setInterval(
+    () => flush().catch((err) => log.warn({ err }, 'Activity counts were lost')),
+    FLUSH_MS,
+  ).unref();
 
   return {
     count({ tenantId }: TenantGrant, { pushes = 0, searches = 0, spoofs = 0 }: Partial<Counts>) {
@@ -58,7 +65,12 @@ export function activityCounter({ read, write }: Database) {
       return Array.from({ length: hours }, (_, at) => {
         const hour = first + at * HOUR_MS;
         const sum = sums.get(hour);
-        return { hour: new Date(hour), pushes: sum?.pushes ?? 0, searches: sum?.searches ?? 0, spoofs: sum?.spoofs ?? 0 };
+        return {
+          hour: new Date(hour),
+          pushes: sum?.pushes ?? 0,
+          searches: sum?.searches ?? 0,
+          spoofs: sum?.spoofs ?? 0,
+        };
       });
     },
 

@@ -1,5 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import { auditHash, DEPLOYMENT_CHAIN } from '@/server/core/audit';
+import type { ChainFault, ChainHead } from '@/server/core/audit-heads';
 import type { DeploymentGrant, TenantGrant } from '@/server/core/grant';
 import { type PageRequest, toPage } from '@/server/core/page';
 import { cursorOf, readCursor } from './cursor';
@@ -14,33 +15,35 @@ export interface AuditFilter {
   until?: Date;
 }
 
-export interface ChainHead {
-  chain: string;
-  seq: number;
-  hash: string;
-}
-
-export interface ChainFault {
-  chain: string;
-  seq: number;
-  problem: 'altered' | 'missing' | 'rewritten';
-}
-
 const VERIFY_PAGE = 1000;
 
 function after(cursor: string | undefined): Prisma.AuditEventWhereInput {
   if (!cursor) return {};
   const { time, ties } = readCursor(cursor);
   const [chain = '', seq] = ties;
-  return { at: { lte: time }, OR: [{ at: { lt: time } }, { chain: { lt: chain } }, { chain, seq: { lt: Number(seq) | 0 } }] };
+  return {
+    at: { lte: time },
+    OR: [{ at: { lt: time } }, { chain: { lt: chain } }, { chain, seq: { lt: Number(seq) | 0 } }],
+  };
 }
 
 /** Walks one chain to its first fault. Saved heads show a cut-off tail, or a chain hashed afresh. */
-async function verifyChain(sql: Sql, chain: string, saved: ChainHead[]): Promise<{ rows: number; fault?: ChainFault }> {
+async function verifyChain(
+  sql: Sql,
+  chain: string,
+  saved: ChainHead[],
+): Promise<{ rows: number; fault?: ChainFault }> {
   let last = { seq: 0, hash: '' };
-  const fault = (problem: ChainFault['problem']) => ({ rows: last.seq, fault: { chain, seq: last.seq + 1, problem } });
+  const fault = (problem: ChainFault['problem']) => ({
+    rows: last.seq,
+    fault: { chain, seq: last.seq + 1, problem },
+  });
   for (let more = true; more; await setImmediate()) {
-    const rows = await sql.auditEvent.findMany({ where: { chain, seq: { gt: last.seq } }, orderBy: { seq: 'asc' }, take: VERIFY_PAGE });
+    const rows = await sql.auditEvent.findMany({
+      where: { chain, seq: { gt: last.seq } },
+      orderBy: { seq: 'asc' },
+      take: VERIFY_PAGE,
+    });
     for (const row of rows) {
       if (row.seq !== last.seq + 1) return fault('missing');
       if (Number.isNaN(row.at.getTime()) || row.hash !== auditHash(last.hash, row)) return fault('altered');
@@ -64,7 +67,12 @@ export function auditLog({ read }: Database, { tenantId }: DeploymentGrant | Ten
   return {
     async list({ chain, action, actor, since, until }: AuditFilter, { cursor, limit }: PageRequest) {
       const rows = await read.auditEvent.findMany({
-        where: { AND: [{ chain: tenantId ?? chain, action, actorName: actor, at: { gte: since, lt: until } }, after(cursor)] },
+        where: {
+          AND: [
+            { chain: tenantId ?? chain, action, actorName: actor, at: { gte: since, lt: until } },
+            after(cursor),
+          ],
+        },
         orderBy: [{ at: 'desc' }, { chain: 'desc' }, { seq: 'desc' }],
         take: limit + 1,
       });
@@ -74,7 +82,9 @@ export function auditLog({ read }: Database, { tenantId }: DeploymentGrant | Ten
     async heads(): Promise<ChainHead[]> {
       const select = { chain: true, seq: true, hash: true } as const;
       const heads = await Promise.all(
-        (await chains()).map((chain) => read.auditEvent.findFirst({ where: { chain }, orderBy: { seq: 'desc' }, select })),
+        (await chains()).map((chain) =>
+          read.auditEvent.findFirst({ where: { chain }, orderBy: { seq: 'desc' }, select }),
+        ),
       );
       return heads.filter((head) => head !== null);
     },
@@ -84,7 +94,11 @@ export function auditLog({ read }: Database, { tenantId }: DeploymentGrant | Ten
       const names = new Set([...(await chains()), ...(tenantId ? [] : saved.map(({ chain }) => chain))]);
       const result = { chains: names.size, rows: 0, faults: [] as ChainFault[] };
       for (const chain of names) {
-        const { rows, fault } = await verifyChain(read, chain, saved.filter((head) => head.chain === chain));
+        const { rows, fault } = await verifyChain(
+          read,
+          chain,
+          saved.filter((head) => head.chain === chain),
+        );
         result.rows += rows;
         if (fault) result.faults.push(fault);
       }

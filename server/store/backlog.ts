@@ -43,7 +43,14 @@ export function scopeBacklog({ read, write }: Database, { id: scopeId }: Granted
       const chunks = await findInSlices([...attempts.keys()], (seqs) =>
         read.chunk.findMany({
           where: { scopeId, seq: { in: seqs } },
-          select: { seq: true, textHash: true, repoSlug: true, kind: true, originName: true, byteCount: true },
+          select: {
+            seq: true,
+            textHash: true,
+            repoSlug: true,
+            kind: true,
+            originName: true,
+            byteCount: true,
+          },
         }),
       );
       return chunks
@@ -52,7 +59,10 @@ export function scopeBacklog({ read, write }: Database, { id: scopeId }: Granted
     },
 
     async nextRetry() {
-      const { _min } = await read.backlog.aggregate({ where: { scopeId, attempts: { gt: 0 } }, _min: { retryAt: true } });
+      const { _min } = await read.backlog.aggregate({
+        where: { scopeId, attempts: { gt: 0 } },
+        _min: { retryAt: true },
+      });
       return _min.retryAt;
     },
 
@@ -77,7 +87,9 @@ export function scopeBacklog({ read, write }: Database, { id: scopeId }: Granted
       write((sql) =>
         inSlices([...embeddings], async (slice) => {
           const where = { scopeId, textHash: { in: slice.map(([textHash]) => textHash) } };
-          const live = new Set((await sql.chunk.groupBy({ by: ['textHash'], where })).map((row) => row.textHash));
+          const live = new Set(
+            (await sql.chunk.groupBy({ by: ['textHash'], where })).map((row) => row.textHash),
+          );
           await sql.vector.deleteMany({ where });
           await sql.vector.createMany({
             data: slice
@@ -91,16 +103,26 @@ export function scopeBacklog({ read, write }: Database, { id: scopeId }: Granted
       write(async (sql) => {
         await inSlices(indexed, (seqs) => sql.backlog.deleteMany({ where: { scopeId, seq: { in: seqs } } }));
         for (const { seq, ...failure } of failed) {
-          await sql.backlog.updateMany({ where: { scopeId, seq }, data: { ...failure, attempts: { increment: 1 } } });
+          await sql.backlog.updateMany({
+            where: { scopeId, seq },
+            data: { ...failure, attempts: { increment: 1 } },
+          });
         }
       }),
 
     removals: (take: number) =>
-      read.removal.findMany({ where: { scopeId, inChroma: true }, select: { version: true, seq: true }, take }),
+      read.removal.findMany({
+        where: { scopeId, inChroma: true },
+        select: { version: true, seq: true },
+        take,
+      }),
 
     finishRemovals: (versions: number[]) =>
       write(async (sql) => {
-        await sql.removal.updateMany({ where: { scopeId, version: { in: versions } }, data: { inChroma: false } });
+        await sql.removal.updateMany({
+          where: { scopeId, version: { in: versions } },
+          data: { inChroma: false },
+        });
         const tooOld = Math.max(...versions) - REMOVALS_KEPT_FOR_VERSIONS;
         await sql.removal.deleteMany({ where: { scopeId, version: { lt: tooOld }, inChroma: false } });
       }),
@@ -112,7 +134,8 @@ export function scopeBacklog({ read, write }: Database, { id: scopeId }: Granted
       write((sql) => sql.scope.updateMany({ where: { id: scopeId }, data: { indexError } })),
 
     async error() {
-      return (await read.scope.findUnique({ where: { id: scopeId }, select: { indexError: true } }))?.indexError;
+      return (await read.scope.findUnique({ where: { id: scopeId }, select: { indexError: true } }))
+        ?.indexError;
     },
 
     async hasUntried(from: number, to: number) {
@@ -120,8 +143,32 @@ export function scopeBacklog({ read, write }: Database, { id: scopeId }: Granted
       return (await read.backlog.findFirst({ where, select: { seq: true } })) !== null;
     },
 
+    /** The stamp of each chunk that Chroma may hold, by sequence number. Null while it waits to be removed. */
+    async stamps(seqs: number[]) {
+      const select = { seq: true, repoSlug: true, originName: true } as const;
+      const chunks = await findInSlices(seqs, (slice) =>
+        read.chunk.findMany({ where: { scopeId, seq: { in: slice } }, select }),
+      );
+      const leaving =
+        chunks.length < seqs.length
+          ? await read.removal.findMany({ where: { scopeId, inChroma: true } })
+          : [];
+      return new Map([
+        ...leaving.map(({ seq }) => [seq, null] as const),
+        ...chunks.map((chunk) => [chunk.seq, chunk] as const),
+      ]);
+    },
+
+    async indexed() {
+      const rows = await read.chunk.findMany({ where: { scopeId, backlog: null }, select: { seq: true } });
+      return rows.map(({ seq }) => seq);
+    },
+
     unindexed: (from: number, to: number) =>
-      read.backlog.findMany({ where: { scopeId, seq: { gte: from, lte: to } }, select: { seq: true, error: true } }),
+      read.backlog.findMany({
+        where: { scopeId, seq: { gte: from, lte: to } },
+        select: { seq: true, error: true },
+      }),
   };
 }
 

@@ -1,4 +1,4 @@
-import { type ChunkRef, type ScopeChanges } from '@/server/core/chunk';
+import type { ChunkRef, ScopeChanges } from '@/server/core/chunk';
 import type { GrantedScope, TenantGrant } from '@/server/core/grant';
 import { type Database, findInSlices, type Sql } from './database';
 import type { Chunk } from './generated/client';
@@ -34,7 +34,11 @@ export function scopeHistory(sql: Sql) {
         take,
       });
       const upTo = added[take - 1]?.seq ?? removalsEnd;
-      return { upTo, added, removed: removals.filter(({ version }) => version <= upTo).map(({ seq }) => seq) };
+      return {
+        upTo,
+        added,
+        removed: removals.filter(({ version }) => version <= upTo).map(({ seq }) => seq),
+      };
     },
   };
 }
@@ -73,7 +77,9 @@ export async function chunkReader({ read: sql }: Database, grant: TenantGrant) {
         total += size;
         if (skip >= size || chunks.length === limit) continue;
         const take = limit - chunks.length;
-        chunks.push(...stamped(scope, await sql.chunk.findMany({ where, orderBy: { seq: 'asc' }, skip, take })));
+        chunks.push(
+          ...stamped(scope, await sql.chunk.findMany({ where, orderBy: { seq: 'asc' }, skip, take })),
+        );
       }
       return { chunks, total };
     },
@@ -81,7 +87,10 @@ export async function chunkReader({ read: sql }: Database, grant: TenantGrant) {
     async classes() {
       const found = await Promise.all(
         scopes.map((scope) =>
-          sql.chunk.groupBy({ by: ['className', 'extends'], where: { ...within(scope), className: { gt: '' } } }),
+          sql.chunk.groupBy({
+            by: ['className', 'extends'],
+            where: { ...within(scope), className: { gt: '' } },
+          }),
         ),
       );
       return found.flat();

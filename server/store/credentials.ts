@@ -31,6 +31,12 @@ export function credentialStore({ read, write }: Database) {
     personByEmail: (email: string) =>
       read.identity.findUnique({ where: { email }, select: { ...identity.select, passwordHash: true } }),
 
+    personBySubject: (issuer: string, subject: string) =>
+      read.identity.findUnique({
+        where: { issuer_subject: { issuer, subject } },
+        select: { ...identity.select, vouchedRoles: true, vouchedAt: true },
+      }),
+
     link: (hash: string) => read.link.findFirst({ where: { hash, expiresAt: { gt: new Date() } } }),
 
     tenant: (id: string) => read.tenant.findFirst({ where: { id, status: { not: 'deleted' } } }),
@@ -39,7 +45,10 @@ export function credentialStore({ read, write }: Database) {
       read.membership.findMany({ where: { identityId }, select: { tenantId: true, role: true } }),
 
     async operators() {
-      const rows = await read.identity.findMany({ where: { deploymentRole: 'operator', disabledAt: null }, select: { kind: true } });
+      const rows = await read.identity.findMany({
+        where: { deploymentRole: 'operator', disabledAt: null },
+        select: { kind: true },
+      });
       return { any: rows.length > 0, anyPerson: rows.some(({ kind }) => kind === 'person') };
     },
   };

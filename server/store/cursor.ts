@@ -3,9 +3,11 @@ import { badField } from '@/server/core/errors';
 /** A position in a list that runs from new to old. Unlike an offset, it costs the same on every page. */
 export const cursorOf = (time: Date, ...ties: (string | number)[]) => [time.getTime(), ...ties].join('~');
 
+export const badCursor = () => badField('cursor', 'cursor: must be a nextCursor from an earlier page');
+
 export function readCursor(cursor: string) {
   const [, milliseconds, ties] = /^(\d{1,14})~(.+)$/.exec(cursor) ?? [];
-  if (!ties) throw badField('cursor', 'cursor: must be a nextCursor from an earlier page');
+  if (!ties) throw badCursor();
   return { time: new Date(Number(milliseconds)), ties: ties.split('~') };
 }
 

@@ -32,7 +32,10 @@ const LONGEST_TRANSACTION_MS = 10 * 60_000;
 export function openDatabase(file: string): Database {
   migrate(file);
   const connect = (readonly: boolean) =>
-    new PrismaClient({ adapter: new DurableSqlite({ url: `file:${file}`, readonly }), errorFormat: 'minimal' });
+    new PrismaClient({
+      adapter: new DurableSqlite({ url: `file:${file}`, readonly }),
+      errorFormat: 'minimal',
+    });
   const writer = connect(false);
   const reader = connect(true);
   const inTurn = pLimit(1);

@@ -24,7 +24,10 @@ export function diffFile(stored: StoredChunk[], pushed: PreparedChunk[], keepUns
       added.push(placed);
     } else if (MOVABLE.some((field) => old[field] !== placed[field])) {
       const { ordinal, lineStart, lineEnd, className, details } = placed;
-      moved.push({ seq: old.seq, to: { ordinal, lineStart, lineEnd, className, extends: placed.extends, details } });
+      moved.push({
+        seq: old.seq,
+        to: { ordinal, lineStart, lineEnd, className, extends: placed.extends, details },
+      });
     }
   }
   const gone = keepUnsent ? removed : removed.concat([...unsent.values()]);

@@ -87,7 +87,8 @@ async function replaceFiles(sql: Sql, scope: GrantedScope, stamp: Stamp, files: 
       added.push({ seq: edit.add({ ...chunk, ...file, ...origin }), file, textHash: chunk.textHash });
     }
     await inSlices(diff.moved, async (slice) => {
-      for (const { seq, to } of slice) await sql.chunk.updateMany({ where: { scopeId: scope.id, seq }, data: to });
+      for (const { seq, to } of slice)
+        await sql.chunk.updateMany({ where: { scopeId: scope.id, seq }, data: to });
     });
     edit.grow(file.repoSlug, { files: old ? 0 : 1, chunks: diff.chunks, bytes: diff.bytes });
     removed += diff.removed.length;
@@ -105,8 +106,16 @@ async function replaceFiles(sql: Sql, scope: GrantedScope, stamp: Stamp, files: 
   await overFiles(scope, rows, (where) => sql.file.deleteMany({ where }));
   await inSlices(rows, (data) => sql.file.createMany({ data }));
   await edit.apply();
-  const embedded = await embeddedTexts(sql, scope.id, added.map(({ textHash }) => textHash));
-  const queued = added.map(({ seq, file, textHash }) => ({ seq, file, needsEmbedding: !embedded.has(textHash) }));
+  const embedded = await embeddedTexts(
+    sql,
+    scope.id,
+    added.map(({ textHash }) => textHash),
+  );
+  const queued = added.map(({ seq, file, textHash }) => ({
+    seq,
+    file,
+    needsEmbedding: !embedded.has(textHash),
+  }));
   const after = { filesWritten: rows.length, chunksAdded: added.length, chunksRemoved: removed };
   return {
     value: { queued, overQuota },
@@ -122,7 +131,8 @@ async function removeFiles(sql: Sql, scope: GrantedScope, keys: readonly FileKey
     for (const chunk of chunks) edit.remove(chunk);
     await sql.file.deleteMany({ where });
   });
-  for (const file of files) edit.grow(file.repoSlug, { files: -1, chunks: -file.chunkCount, bytes: -file.byteCount });
+  for (const file of files)
+    edit.grow(file.repoSlug, { files: -1, chunks: -file.chunkCount, bytes: -file.byteCount });
   await edit.apply();
   return { filesRemoved: files.length, chunksRemoved: sumBy(files, ({ chunkCount }) => chunkCount) };
 }
@@ -135,7 +145,9 @@ export async function fileWriter(database: Database, grant: TenantGrant, visibil
   const scope = await writableScope(database, grant, visibility);
   const repoKey = (slug: string) => ({ scopeId: scope.id, slug });
   const findRepo = async (sql: Sql, slug: string) =>
-    scope.repos?.includes(slug) === false ? null : sql.repo.findUnique({ where: { scopeId_slug: repoKey(slug) } });
+    scope.repos?.includes(slug) === false
+      ? null
+      : sql.repo.findUnique({ where: { scopeId_slug: repoKey(slug) } });
 
   return {
     scope,
@@ -166,7 +178,10 @@ export async function fileWriter(database: Database, grant: TenantGrant, visibil
     setRevision: (repoSlug: string, after: { headRevision: string | null; needsResync: boolean }) =>
       change(database, grant, async (sql) => {
         const { count } = await sql.repo.updateMany({ where: repoKey(repoSlug), data: after });
-        const entry = { target: auditTarget(scope, [{ repoSlug }]), ...(scope.visibility === 'team' && { after }) };
+        const entry = {
+          target: auditTarget(scope, [{ repoSlug }]),
+          ...(scope.visibility === 'team' && { after }),
+        };
         return { value: undefined, audit: count > 0 ? [entry] : [] };
       }),
 
@@ -180,14 +195,22 @@ export async function fileWriter(database: Database, grant: TenantGrant, visibil
       );
       const rows = found.flat();
       if (rows.length === 0) return [];
-      const embedded = await embeddedTexts(database.read, scope.id, rows.map(({ textHash }) => textHash));
+      const embedded = await embeddedTexts(
+        database.read,
+        scope.id,
+        rows.map(({ textHash }) => textHash),
+      );
       await database.write((sql) =>
         sql.backlog.updateMany({
           where: { scopeId: scope.id, attempts: { gt: 0 } },
           data: { attempts: 0, retryAt: null, error: null },
         }),
       );
-      return rows.map(({ seq, textHash, ...file }) => ({ seq, file, needsEmbedding: !embedded.has(textHash) }));
+      return rows.map(({ seq, textHash, ...file }) => ({
+        seq,
+        file,
+        needsEmbedding: !embedded.has(textHash),
+      }));
     },
   };
 }

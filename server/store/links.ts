@@ -19,20 +19,29 @@ export interface NewPerson {
   passwordHash: string;
 }
 
-export const spentLink = () => new Refusal('NOT_FOUND', 'This link has been used, has expired or was withdrawn. Ask for a new one.');
+export type Offer = { label: string } & ({ role: TenantRole } | { deploymentRole: DeploymentRole });
+
+export const spentLink = () =>
+  new Refusal('NOT_FOUND', 'This link has been used, has expired or was withdrawn. Ask for a new one.');
 
 type LinkFields = Omit<Prisma.LinkCreateInput, 'id' | 'createdById' | 'createdAt'>;
 
 const insert = (sql: Sql, { actor }: DeploymentGrant | TenantGrant, fields: LinkFields) =>
-  sql.link.create({ data: { id: randomId('link'), createdById: actor.id, createdAt: new Date(), ...fields } });
+  sql.link.create({
+    data: { id: randomId('link'), createdById: actor.id, createdAt: new Date(), ...fields },
+  });
 
 /** Invitations to the Grant's tenant, or to a deployment role. */
 export function invitationStore(database: Database, grant: DeploymentGrant | TenantGrant) {
   const mine = { purpose: 'invitation', tenantId: grant.tenantId } as const;
   return {
-    list: () => database.read.link.findMany({ where: { ...mine, expiresAt: { gt: new Date() } }, orderBy: { createdAt: 'desc' } }),
+    list: () =>
+      database.read.link.findMany({
+        where: { ...mine, expiresAt: { gt: new Date() } },
+        orderBy: { createdAt: 'desc' },
+      }),
 
-    create: (offer: { label: string } & ({ role: TenantRole } | { deploymentRole: DeploymentRole }), secret: LinkSecret) =>
+    create: (offer: Offer, secret: LinkSecret) =>
       change(database, grant, async (sql) => {
         if (grant.tenantId) refuseMembersOf(grant.tenantId);
         const link = await insert(sql, grant, { ...mine, ...offer, ...secret });
@@ -68,7 +77,13 @@ async function bestow(sql: Sql, link: Link, identityId: string): Promise<AuditEn
   const deploymentRole = person.deploymentRole === 'operator' ? 'operator' : link.deploymentRole;
   await sql.identity.update({ where: { id: identityId }, data: { deploymentRole } });
   if (deploymentRole === 'operator') await sql.link.deleteMany({ where: { purpose: 'setup' } });
-  return [{ target: person.email ?? person.name, before: { deploymentRole: person.deploymentRole }, after: { deploymentRole } }];
+  return [
+    {
+      target: person.email ?? person.name,
+      before: { deploymentRole: person.deploymentRole },
+      after: { deploymentRole },
+    },
+  ];
 }
 
 export function linkStore(database: Database, grant: DeploymentGrant) {
@@ -84,7 +99,11 @@ export function linkStore(database: Database, grant: DeploymentGrant) {
     createReset: (identityId: string, secret: LinkSecret) =>
       change(database, grant, async (sql) => {
         const person = await findPerson(sql, identityId);
-        if (!person.email) throw new Refusal('BAD_REQUEST', 'This user signs in through an identity provider, not by password.');
+        if (!person.email)
+          throw new Refusal(
+            'BAD_REQUEST',
+            'This user signs in through an identity provider, not by password.',
+          );
         await sql.link.deleteMany({ where: { identityId } });
         await insert(sql, grant, { purpose: 'reset', identityId, label: person.email, ...secret });
         return { value: undefined, audit: inEveryLogOf(person) };
@@ -95,9 +114,15 @@ export function linkStore(database: Database, grant: DeploymentGrant) {
       change(database, grant, async (sql) => {
         const link = await spend(sql, linkId);
         if (await sql.identity.findUnique({ where: { email: person.email } })) {
-          throw badField('email', 'This address has an account. Sign in, then open the link again.', 'CONFLICT');
+          throw badField(
+            'email',
+            'This address has an account. Sign in, then open the link again.',
+            'CONFLICT',
+          );
         }
-        await sql.identity.create({ data: { id: grant.actor.id, kind: 'person', createdAt: new Date(), ...person } });
+        await sql.identity.create({
+          data: { id: grant.actor.id, kind: 'person', createdAt: new Date(), ...person },
+        });
         return { value: link, audit: await bestow(sql, link, grant.actor.id) };
       }),
 

@@ -8,11 +8,19 @@ const include = { identity: { select: { id: true, name: true, email: true, disab
 
 export function refuseMembersOf(tenantId: string) {
   if (tenantId !== SHARED_TENANT) return;
-  throw new Refusal('BAD_REQUEST', `${SHARED_TENANT} has no members: only tokens that an operator issues write to it.`);
+  throw new Refusal(
+    'BAD_REQUEST',
+    `${SHARED_TENANT} has no members: only tokens that an operator issues write to it.`,
+  );
 }
 
 /** Gives, changes or ends a membership, and withdraws whatever rested on the old role. */
-export async function setMembership(sql: Sql, tenantId: string, identityId: string, role: TenantRole | null): Promise<AuditEntry[]> {
+export async function setMembership(
+  sql: Sql,
+  tenantId: string,
+  identityId: string,
+  role: TenantRole | null,
+): Promise<AuditEntry[]> {
   refuseMembersOf(tenantId);
   const key = { tenantId, identityId };
   const where = { tenantId_identityId: key };
@@ -31,16 +39,24 @@ export async function setMembership(sql: Sql, tenantId: string, identityId: stri
 
 export function memberStore(database: Database, grant: TenantGrant) {
   const { tenantId } = grant;
-  const workingAdmins = (sql: Sql) => sql.membership.count({ where: { tenantId, role: 'admin', identity: { disabledAt: null } } });
+  const workingAdmins = (sql: Sql) =>
+    sql.membership.count({ where: { tenantId, role: 'admin', identity: { disabledAt: null } } });
 
   return {
     async list() {
-      const rows = await database.read.membership.findMany({ where: { tenantId }, include, orderBy: { createdAt: 'asc' } });
+      const rows = await database.read.membership.findMany({
+        where: { tenantId },
+        include,
+        orderBy: { createdAt: 'asc' },
+      });
       return rows.map(({ identity, role, createdAt }) => ({ ...identity, role, joinedAt: createdAt }));
     },
 
     join: (role: TenantRole) =>
-      change(database, grant, async (sql) => ({ value: { role }, audit: await setMembership(sql, tenantId, grant.actor.id, role) })),
+      change(database, grant, async (sql) => ({
+        value: { role },
+        audit: await setMembership(sql, tenantId, grant.actor.id, role),
+      })),
 
     /** A null role removes the member. */
     setRole: (identityId: string, role: TenantRole | null) =>
@@ -49,8 +65,15 @@ export function memberStore(database: Database, grant: TenantGrant) {
         if (!member) throw notFound('member');
         const audit = await setMembership(sql, tenantId, identityId, role);
         // An operator can always invite another admin; the tenant itself could not.
-        if (member.role === 'admin' && grant.deploymentRole !== 'operator' && (await workingAdmins(sql)) === 0) {
-          throw new Refusal('CONFLICT', 'This is the last admin of the tenant. Make someone else an admin first.');
+        if (
+          member.role === 'admin' &&
+          grant.deploymentRole !== 'operator' &&
+          (await workingAdmins(sql)) === 0
+        ) {
+          throw new Refusal(
+            'CONFLICT',
+            'This is the last admin of the tenant. Make someone else an admin first.',
+          );
         }
         return { value: { role }, audit };
       }),

@@ -35,7 +35,9 @@ export function pushLog({ read, write }: Database, grant: TenantGrant) {
     const { backlog, ...report } = pushReport.parse(stored);
     const scope = scopes.find(({ id }) => id === push.scopeId);
     const pending = backlog
-      ? await read.backlog.count({ where: { scopeId: push.scopeId, seq: { gte: backlog.from, lte: backlog.to } } })
+      ? await read.backlog.count({
+          where: { scopeId: push.scopeId, seq: { gte: backlog.from, lte: backlog.to } },
+        })
       : 0;
     return { ...push, ...report, id: publicId, visibility: scope?.visibility ?? 'team', pending };
   }
@@ -109,7 +111,10 @@ export function pushLog({ read, write }: Database, grant: TenantGrant) {
       const failures: { repoSlug: string; sourcePath: string; error: string }[] = [];
       for (const scope of scopes) {
         const narrowed = scope.repos || repoSlug;
-        const where = { scopeId: scope.id, ...(narrowed && { chunk: { AND: [within(scope), { repoSlug }] } }) };
+        const where = {
+          scopeId: scope.id,
+          ...(narrowed && { chunk: { AND: [within(scope), { repoSlug }] } }),
+        };
         const pending = await read.backlog.count({ where });
         if (pending === 0) continue;
         const failing = { ...where, attempts: { gt: 0 } };
@@ -136,7 +141,8 @@ export async function failInterruptedPushes({ write }: Database) {
   await write(async (sql) => {
     for (const push of await sql.push.findMany({ where: { status: 'running' } })) {
       const report = pushReport.parse(push.report);
-      const message = 'The server stopped during this push. Each file is wholly old or wholly new: push again.';
+      const message =
+        'The server stopped during this push. Each file is wholly old or wholly new: push again.';
       report.errors.unshift({ code: 'KB_INGEST_FAILED', message });
       report.errorCount += 1;
       const data = { status: 'failed' as const, completedAt: push.updatedAt, report: shortened(report) };

@@ -2,6 +2,7 @@ import { notFound } from '@/server/core/errors';
 import type { GrantedScope, TenantGrant } from '@/server/core/grant';
 import { type PageRequest, toPage } from '@/server/core/page';
 import { stamped } from './chunks';
+import { badCursor } from './cursor';
 import type { Database } from './database';
 import type { File } from './generated/client';
 import { readableScopes } from './scopes';
@@ -32,7 +33,9 @@ export async function repoReader({ read: sql }: Database, grant: TenantGrant) {
   return {
     async list() {
       const rows = await sql.repo.findMany({
-        where: { OR: scopes.map(({ id, repos }) => ({ scopeId: id, ...(repos && { slug: { in: [...repos] } }) })) },
+        where: {
+          OR: scopes.map(({ id, repos }) => ({ scopeId: id, ...(repos && { slug: { in: [...repos] } }) })),
+        },
         include: { scope: { select: { tenantId: true, ownerId: true } } },
         orderBy: { slug: 'asc' },
       });
@@ -80,23 +83,35 @@ export async function repoReader({ read: sql }: Database, grant: TenantGrant) {
         for (const row of rows) {
           const slash = row.sourcePath.indexOf('/', prefix.length);
           const path = slash < 0 ? row.sourcePath : row.sourcePath.slice(0, slash + 1);
-          if (path !== last) entries.push(slash < 0 ? { type: 'file', path, ...row } : { type: 'folder', path });
+          if (path !== last)
+            entries.push(slash < 0 ? { type: 'file', path, ...row } : { type: 'folder', path });
           last = path;
         }
       }
       return toPage(entries, limit, ({ path }) => path);
     },
 
-    async file(address: RepoAddress, sourcePath: string, { cursor, limit }: PageRequest) {
+    async file(
+      address: RepoAddress,
+      sourcePath: string,
+      { cursor, limit, line }: PageRequest & { line?: number },
+    ) {
       const { scope, where } = await locate(address);
       const file = await sql.file.findFirst({ where: { ...where, sourcePath } });
       if (!file) throw notFound('file');
+      if (cursor && !/^\d{1,9}$/.test(cursor)) throw badCursor();
+      const atLine = {
+        where: { ...where, sourcePath, lineEnd: { gte: line } },
+        orderBy: { ordinal: 'asc' },
+      } as const;
+      const sought = (line && (await sql.chunk.findFirst(atLine))?.ordinal) || 0;
+      const skipped = cursor ? Number(cursor) : sought - (sought % limit);
       const rows = await sql.chunk.findMany({
-        where: { ...where, sourcePath, ordinal: { gte: Number(cursor ?? 0) } },
+        where: { ...where, sourcePath, ordinal: { gte: skipped } },
         orderBy: { ordinal: 'asc' },
         take: limit + 1,
       });
-      return { file, ...toPage(stamped(scope, rows), limit, ({ ordinal }) => String(ordinal + 1)) };
+      return { file, skipped, ...toPage(stamped(scope, rows), limit, ({ ordinal }) => String(ordinal + 1)) };
     },
   };
 }

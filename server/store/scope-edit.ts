@@ -40,7 +40,11 @@ export class ScopeEdit {
 
   grow(repoSlug: string, by: Usage) {
     const { files = 0, chunks = 0, bytes = 0 } = this.growth.get(repoSlug) ?? {};
-    this.growth.set(repoSlug, { files: files + by.files, chunks: chunks + by.chunks, bytes: bytes + by.bytes });
+    this.growth.set(repoSlug, {
+      files: files + by.files,
+      chunks: chunks + by.chunks,
+      bytes: bytes + by.bytes,
+    });
   }
 
   async apply() {
@@ -79,7 +83,15 @@ export class ScopeEdit {
     for (const [slug, { files, chunks, bytes }] of this.growth) {
       await sql.repo.upsert({
         where: { scopeId_slug: { scopeId, slug } },
-        create: { scopeId, slug, needsResync: false, fileCount: files, chunkCount: chunks, byteCount: bytes, pushedAt },
+        create: {
+          scopeId,
+          slug,
+          needsResync: false,
+          fileCount: files,
+          chunkCount: chunks,
+          byteCount: bytes,
+          pushedAt,
+        },
         update: {
           fileCount: { increment: files },
           chunkCount: { increment: chunks },

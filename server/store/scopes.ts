@@ -1,5 +1,5 @@
 import { SHARED_TENANT, type Visibility } from '@/server/core/access';
-import type { GrantedScope, TenantGrant } from '@/server/core/grant';
+import { type GrantedScope, isInPerson, type TenantGrant } from '@/server/core/grant';
 import { randomId } from '@/server/core/ids';
 import type { Database, Sql } from './database';
 import type { Scope } from './generated/client';
@@ -27,8 +27,11 @@ export const within = ({ id, repos }: GrantedScope) => ({
 });
 
 async function sponsoredAgents(sql: Sql, { actor, credential, tenantId }: TenantGrant) {
-  if (credential.kind !== 'session') return [];
-  const agents = await sql.identity.findMany({ where: { sponsorId: actor.id, tenantId }, select: { id: true } });
+  if (!isInPerson(credential)) return [];
+  const agents = await sql.identity.findMany({
+    where: { sponsorId: actor.id, tenantId },
+    select: { id: true },
+  });
   return agents.map(({ id }) => id);
 }
 

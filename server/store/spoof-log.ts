@@ -26,8 +26,18 @@ export function spoofLog(database: Database, grant: DeploymentGrant | TenantGran
   const mine = grant.tenantId ? { tenantId: grant.tenantId } : {};
 
   return {
-    async list({ tenantId, field, outcome, status, credentialId, since, until }: SpoofFilter, { cursor, limit }: PageRequest) {
-      const filter = { tenantId, field, outcome, credentialId, reviewed: status && status === 'reviewed', firstAt: { gte: since, lt: until } };
+    async list(
+      { tenantId, field, outcome, status, credentialId, since, until }: SpoofFilter,
+      { cursor, limit }: PageRequest,
+    ) {
+      const filter = {
+        tenantId,
+        field,
+        outcome,
+        credentialId,
+        reviewed: status && status === 'reviewed',
+        firstAt: { gte: since, lt: until },
+      };
       const rows = await read.spoofEvent.findMany({
         where: { AND: [mine, filter, olderThan('firstAt', cursor)] },
         orderBy: [{ firstAt: 'desc' }, { id: 'desc' }],
@@ -47,7 +57,10 @@ export function spoofLog(database: Database, grant: DeploymentGrant | TenantGran
     },
 
     async openCount() {
-      const count = await read.spoofEvent.count({ where: { ...mine, reviewed: false }, take: OPEN_COUNT_CAP + 1 });
+      const count = await read.spoofEvent.count({
+        where: { ...mine, reviewed: false },
+        take: OPEN_COUNT_CAP + 1,
+      });
       return { count: Math.min(count, OPEN_COUNT_CAP), more: count > OPEN_COUNT_CAP };
     },
 
@@ -57,7 +70,10 @@ export function spoofLog(database: Database, grant: DeploymentGrant | TenantGran
         const events = await sql.spoofEvent.findMany({ where, select: { id: true, tenantId: true } });
         if (events.length < new Set(ids).size) throw notFound('spoof event');
         const reviewedBy = grant.actor.email ?? grant.actor.name;
-        await sql.spoofEvent.updateMany({ where, data: { reviewed: true, reviewedAt: new Date(), reviewedBy, note } });
+        await sql.spoofEvent.updateMany({
+          where,
+          data: { reviewed: true, reviewedAt: new Date(), reviewedBy, note },
+        });
         const audit = Object.entries(groupBy(events, ({ tenantId }) => tenantId)).map(([tenantId, own]) => ({
           tenantId,
           target: own.map(({ id }) => id).join(', '),

@@ -34,7 +34,16 @@ export function recordSpoofs({ write }: Database, grant: TenantGrant, spoofs: Sp
       const identityName = grant.actor.email ?? grant.actor.name;
       await sql.spoofEvent.upsert({
         where: { id },
-        create: { id, tenantId: grant.tenantId, credentialId, identityName, firstAt: now, reviewed: false, ...spoof, ...latest },
+        create: {
+          id,
+          tenantId: grant.tenantId,
+          credentialId,
+          identityName,
+          firstAt: now,
+          reviewed: false,
+          ...spoof,
+          ...latest,
+        },
         // A repeat after a review needs another look.
         update: { count: { increment: spoof.count }, reviewed: false, ...latest },
         select: { id: true },

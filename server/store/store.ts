@@ -15,6 +15,7 @@ import { recordSpoofs } from './spoofs';
 import { tenantProfile, tenantRegistry } from './tenants';
 import { deploymentTokens, personalTokens, tenantTokens } from './tokens';
 import { userDirectory } from './users';
+import { vouch } from './vouched';
 
 /** The only way into the database. A tenant's data is behind a Grant, or a scope handed out under one. */
 export function openStore(file: string) {
@@ -44,6 +45,7 @@ export function openStore(file: string) {
     users: bound(userDirectory),
     account: bound(accountStore),
     links: bound(linkStore),
+    vouch: bound(vouch),
 
     recordSpoofs: bound(recordSpoofs),
     spoofs: bound(spoofLog),

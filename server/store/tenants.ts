@@ -1,11 +1,12 @@
 import { pick, sumBy } from 'es-toolkit';
-import { SHARED_TENANT, type SpoofMode } from '@/server/core/access';
+import { SHARED_TENANT, type SpoofMode, type TenantLabel } from '@/server/core/access';
 import { badField, notFound, Refusal } from '@/server/core/errors';
 import type { DeploymentGrant, TenantGrant } from '@/server/core/grant';
 import { type PageRequest, toPage } from '@/server/core/page';
 import { change } from './change';
 import type { Database, Sql } from './database';
 import type { Tenant } from './generated/client';
+import { purgeTenant } from './purge';
 import { TEAM_OWNER } from './scopes';
 import { usageOf } from './usage';
 
@@ -38,7 +39,10 @@ async function existing(sql: Sql, id: string) {
 export function tenantRegistry(database: Database, grant: DeploymentGrant) {
   const { read } = database;
   return {
-    async list(filter: { search?: string; status?: 'active' | 'suspended'; label?: string }, { cursor, limit }: PageRequest) {
+    async list(
+      filter: { search?: string; status?: 'active' | 'suspended'; label?: TenantLabel },
+      { cursor, limit }: PageRequest,
+    ) {
       const { search, status, label } = filter;
       const rows = await read.tenant.findMany({
         where: {
@@ -54,43 +58,84 @@ export function tenantRegistry(database: Database, grant: DeploymentGrant) {
       return { items: await Promise.all(items.map((tenant) => withUsage(read, tenant))), nextCursor };
     },
 
-    create: (id: string, settings: TenantSettings & { name: string; label?: string }) =>
+    create: (id: string, settings: TenantSettings & { name: string; label?: TenantLabel }) =>
       change(database, grant, async (sql) => {
         if (await sql.tenant.findUnique({ where: { id } })) {
           throw badField('slug', `The slug ${id} is taken. A slug is never used twice.`, 'CONFLICT');
         }
-        const tenant = await sql.tenant.create({ data: { id, status: 'active', createdAt: new Date(), ...settings } });
-        return { value: await withUsage(sql, tenant), audit: [{ target: id, tenantId: id, after: settings }] };
+        const tenant = await sql.tenant.create({
+          data: { id, status: 'active', createdAt: new Date(), ...settings },
+        });
+        return {
+          value: await withUsage(sql, tenant),
+          audit: [{ target: id, tenantId: id, after: settings }],
+        };
       }),
 
     update: (id: string, settings: TenantSettings) =>
       change(database, grant, async (sql) => {
         const old = await withUsage(sql, await existing(sql, id));
         if (id === SHARED_TENANT && settings.status === 'suspended') {
-          throw new Refusal('BAD_REQUEST', `${SHARED_TENANT} cannot be suspended. Revoke its tokens instead.`);
+          throw new Refusal(
+            'BAD_REQUEST',
+            `${SHARED_TENANT} cannot be suspended. Revoke its tokens instead.`,
+          );
         }
         const fields = Object.keys(settings) as (keyof TenantSettings)[];
-        const changed = fields.filter((field) => settings[field] !== undefined && settings[field] !== old[field]);
+        const changed = fields.filter(
+          (field) => settings[field] !== undefined && settings[field] !== old[field],
+        );
         const after = pick(settings, changed);
         const tenant = await sql.tenant.update({ where: { id }, data: after });
-        const audit = changed.length > 0 ? [{ target: id, tenantId: id, before: pick(old, changed), after }] : [];
+        const audit =
+          changed.length > 0 ? [{ target: id, tenantId: id, before: pick(old, changed), after }] : [];
         return { value: await withUsage(sql, tenant), audit };
+      }),
+
+    async requireThrowAway(id: string) {
+      if ((await existing(read, id)).label) return;
+      throw new Refusal(
+        'FORBIDDEN',
+        'Only a throw-away tenant can be deleted at once. Suspend this one instead.',
+      );
+    },
+
+    /** Only the slug and the audit chain remain. */
+    purge: (id: string) =>
+      change(database, grant, async (sql) => {
+        const { name, usage } = await withUsage(sql, await existing(sql, id));
+        await purgeTenant(sql, id);
+        return { value: undefined, audit: [{ target: id, tenantId: id, before: { name, ...usage } }] };
       }),
 
     /** Deployment-wide counts, and the tenants whose indexing has stopped. */
     async summary() {
-      const byStatus = await read.tenant.groupBy({ by: ['status'], where: { id: { not: SHARED_TENANT } }, _count: true });
-      const counted = (status: Tenant['status']) => byStatus.find((row) => row.status === status)?._count ?? 0;
-      const { _sum, _count } = await read.repo.aggregate({ _sum: { chunkCount: true, byteCount: true }, _count: true });
+      const byStatus = await read.tenant.groupBy({
+        by: ['status'],
+        where: { id: { not: SHARED_TENANT } },
+        _count: true,
+      });
+      const counted = (status: Tenant['status']) =>
+        byStatus.find((row) => row.status === status)?._count ?? 0;
+      const { _sum, _count } = await read.repo.aggregate({
+        _sum: { chunkCount: true, byteCount: true },
+        _count: true,
+      });
       const waiting = await read.backlog.groupBy({ by: ['scopeId'], _count: true, _max: { error: true } });
-      const scopes = await read.scope.findMany({ where: { id: { in: waiting.map(({ scopeId }) => scopeId) } } });
+      const scopes = await read.scope.findMany({
+        where: { id: { in: waiting.map(({ scopeId }) => scopeId) } },
+      });
       const stalled = waiting.flatMap(({ scopeId, _count: pending, _max }) => {
         const scope = scopes.find(({ id }) => id === scopeId);
         const reason = scope?.indexError ?? _max.error;
         return scope && reason ? [{ tenantId: scope.tenantId, pending, reason }] : [];
       });
       return {
-        tenants: { active: counted('active'), suspended: counted('suspended') },
+        tenants: {
+          active: counted('active'),
+          suspended: counted('suspended'),
+          samples: await read.tenant.count({ where: { label: 'sample', ...NOT_DELETED } }),
+        },
         content: { repos: _count, chunks: _sum.chunkCount ?? 0, bytes: Number(_sum.byteCount ?? 0) },
         indexing: { pending: sumBy(waiting, (row) => row._count), stalled },
       };
@@ -108,6 +153,10 @@ export const tenantProfile = ({ read }: Database, { tenantId, repos }: TenantGra
       where: { scope: { tenantId, ownerId: TEAM_OWNER }, ...(repos && { slug: { in: [...repos] } }) },
       orderBy: { slug: 'asc' },
     });
-    return rows.map(({ slug, byteCount, ...repo }) => ({ ...repo, repoSlug: slug, byteCount: Number(byteCount) }));
+    return rows.map(({ slug, byteCount, ...repo }) => ({
+      ...repo,
+      repoSlug: slug,
+      byteCount: Number(byteCount),
+    }));
   },
 });

@@ -31,10 +31,26 @@ export const withLists = <Row extends Pick<Token, 'scopes' | 'repos'>>(row: Row)
 
 const include = { identity: { select: { id: true, name: true, kind: true } } } as const;
 
-async function insert(sql: Sql, tenantId: string | null, identityId: string, terms: TokenTerms, digest: TokenDigest) {
+async function insert(
+  sql: Sql,
+  tenantId: string | null,
+  identityId: string,
+  terms: TokenTerms,
+  digest: TokenDigest,
+) {
   const { scopes, repos, visibility, expiresAt } = terms;
   const row = await sql.token.create({
-    data: { id: randomId('token'), tenantId, identityId, scopes, repos: repos ?? undefined, visibility, expiresAt, ...digest, createdAt: new Date() },
+    data: {
+      id: randomId('token'),
+      tenantId,
+      identityId,
+      scopes,
+      repos: repos ?? undefined,
+      visibility,
+      expiresAt,
+      ...digest,
+      createdAt: new Date(),
+    },
     include,
   });
   const after = { identity: row.identity.name, scopes, repos, visibility, expiresAt };
@@ -68,7 +84,12 @@ function tokensWhere(database: Database, grant: DeploymentGrant | TenantGrant, m
         if (token.revokedAt) return { value: token, audit: [] };
         const after = { revokedAt: new Date() };
         await sql.token.update({ where: { id }, data: after });
-        const entry = { target: id, tenantId: token.tenantId, before: { identity: token.identity.name }, after };
+        const entry = {
+          target: id,
+          tenantId: token.tenantId,
+          before: { identity: token.identity.name },
+          after,
+        };
         return { value: { ...token, ...after }, audit: [entry] };
       }),
 
@@ -77,13 +98,29 @@ function tokensWhere(database: Database, grant: DeploymentGrant | TenantGrant, m
       change(database, grant, async (sql) => {
         const old = await find(sql, id);
         if (old.revokedAt) throw badField('id', 'A revoked token cannot be rotated. Create a new one.');
-        const after = { expiresAt: old.expiresAt && old.expiresAt < oldExpiresAt ? old.expiresAt : oldExpiresAt };
+        const after = {
+          expiresAt: old.expiresAt && old.expiresAt < oldExpiresAt ? old.expiresAt : oldExpiresAt,
+        };
         await sql.token.update({ where: { id }, data: after });
-        const { value, audit } = await insert(sql, old.tenantId, old.identityId, { ...old, expiresAt }, digest);
-        return { value, audit: [{ target: id, tenantId: old.tenantId, before: { expiresAt: old.expiresAt }, after }, ...audit] };
+        const { value, audit } = await insert(
+          sql,
+          old.tenantId,
+          old.identityId,
+          { ...old, expiresAt },
+          digest,
+        );
+        return {
+          value,
+          audit: [
+            { target: id, tenantId: old.tenantId, before: { expiresAt: old.expiresAt }, after },
+            ...audit,
+          ],
+        };
       }),
   };
 }
+
+export type TokenList = ReturnType<typeof tokensWhere>;
 
 async function agentNamed(sql: Sql, { tenantId, actor }: TenantGrant, name: string) {
   const known = await sql.identity.findUnique({ where: { tenantId_name: { tenantId, name } } });
@@ -96,14 +133,18 @@ async function agentNamed(sql: Sql, { tenantId, actor }: TenantGrant, name: stri
     throw badField('identity', "That is a member's address. An agent needs a name of its own.");
   }
   const sponsorId = members.length > 0 ? actor.id : null;
-  return sql.identity.create({ data: { id: randomId('agent'), kind: 'agent', name, tenantId, sponsorId, createdAt: new Date() } });
+  return sql.identity.create({
+    data: { id: randomId('agent'), kind: 'agent', name, tenantId, sponsorId, createdAt: new Date() },
+  });
 }
 
 export const tenantTokens = (database: Database, grant: TenantGrant) => ({
   ...tokensWhere(database, grant, { tenantId: grant.tenantId }),
 
   issueToAgent: (name: string, terms: TokenTerms, digest: TokenDigest) =>
-    change(database, grant, async (sql) => insert(sql, grant.tenantId, (await agentNamed(sql, grant, name)).id, terms, digest)),
+    change(database, grant, async (sql) =>
+      insert(sql, grant.tenantId, (await agentNamed(sql, grant, name)).id, terms, digest),
+    ),
 });
 
 export const personalTokens = (database: Database, grant: DeploymentGrant) => ({
@@ -120,7 +161,13 @@ export const deploymentTokens = (database: Database, grant: DeploymentGrant) => 
   issueBootstrap: (terms: TokenTerms, digest: TokenDigest) =>
     change(database, grant, async (sql) => {
       const { id } = await sql.identity.create({
-        data: { id: randomId('agent'), kind: 'agent', name: 'bootstrap', deploymentRole: 'operator', createdAt: new Date() },
+        data: {
+          id: randomId('agent'),
+          kind: 'agent',
+          name: 'bootstrap',
+          deploymentRole: 'operator',
+          createdAt: new Date(),
+        },
       });
       return insert(sql, null, id, terms, digest);
     }),

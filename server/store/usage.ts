@@ -12,6 +12,7 @@ export async function usageOf(sql: Sql, tenantId: string) {
     files: _sum.fileCount ?? 0,
     chunks: _sum.chunkCount ?? 0,
     bytes: Number(_sum.byteCount ?? 0),
+    memories: 0,
   };
 }
 
@@ -19,7 +20,8 @@ export async function usageOf(sql: Sql, tenantId: string) {
 export async function openQuota(sql: Sql, tenantId: string) {
   const { status, maxChunks, maxBytes } = await sql.tenant.findUniqueOrThrow({ where: { id: tenantId } });
   if (status !== 'active') throw new Refusal('FORBIDDEN', `The tenant was ${status} during the push.`);
-  const used = maxChunks === null && maxBytes === null ? { chunks: 0, bytes: 0 } : await usageOf(sql, tenantId);
+  const used =
+    maxChunks === null && maxBytes === null ? { chunks: 0, bytes: 0 } : await usageOf(sql, tenantId);
   const quota = { chunks: maxChunks ?? Infinity, bytes: Number(maxBytes ?? Infinity) };
   return {
     /** Spends the growth, or names the quota that it would pass. Shrinking always works. */

@@ -10,6 +10,7 @@ const select = {
   id: true,
   name: true,
   email: true,
+  issuer: true,
   deploymentRole: true,
   createdAt: true,
   disabledAt: true,
@@ -23,9 +24,14 @@ export async function findPerson(sql: Sql, id: string) {
 }
 
 /** What is done to an account also shows in the log of each tenant that the account can read. */
-export function inEveryLogOf(person: Awaited<ReturnType<typeof findPerson>>, facts: Omit<AuditEntry, 'target'> = {}) {
+export function inEveryLogOf(
+  person: Awaited<ReturnType<typeof findPerson>>,
+  facts: Omit<AuditEntry, 'target'> = {},
+) {
   const tenantIds = [null, ...person.memberships.map(({ tenantId }) => tenantId)];
-  return tenantIds.map((tenantId): AuditEntry => ({ target: person.email ?? person.name, tenantId, ...facts }));
+  return tenantIds.map(
+    (tenantId): AuditEntry => ({ target: person.email ?? person.name, tenantId, ...facts }),
+  );
 }
 
 export const endSessions = (sql: Sql, identityId: string, except?: string) =>
@@ -33,7 +39,11 @@ export const endSessions = (sql: Sql, identityId: string, except?: string) =>
 
 /** Checked after the change and inside its transaction, so two operators cannot demote each other at once. */
 export async function requireAnOperator(sql: Sql) {
-  if ((await sql.identity.count({ where: { kind: 'person', deploymentRole: 'operator', disabledAt: null } })) > 0) return;
+  if (
+    (await sql.identity.count({ where: { kind: 'person', deploymentRole: 'operator', disabledAt: null } })) >
+    0
+  )
+    return;
   throw new Refusal('CONFLICT', 'This is the last operator. Make someone else an operator first.');
 }
 
@@ -41,7 +51,9 @@ export async function requireAnOperator(sql: Sql) {
 export function userDirectory(database: Database, grant: DeploymentGrant) {
   return {
     async list(search: string | undefined, { cursor, limit }: PageRequest) {
-      const matching = search ? { OR: [{ name: { contains: search } }, { email: { contains: search } }] } : {};
+      const matching = search
+        ? { OR: [{ name: { contains: search } }, { email: { contains: search } }] }
+        : {};
       const rows = await database.read.identity.findMany({
         where: { kind: 'person', AND: [matching, olderThan('createdAt', cursor)] },
         select,
@@ -60,7 +72,11 @@ export function userDirectory(database: Database, grant: DeploymentGrant) {
           await requireAnOperator(sql);
           await sql.link.deleteMany({ where: { createdById: id } });
         }
-        const entry = { target: old.email ?? old.name, before: { deploymentRole: old.deploymentRole }, after: { deploymentRole } };
+        const entry = {
+          target: old.email ?? old.name,
+          before: { deploymentRole: old.deploymentRole },
+          after: { deploymentRole },
+        };
         return { value, audit: [entry] };
       }),
 
@@ -68,7 +84,11 @@ export function userDirectory(database: Database, grant: DeploymentGrant) {
       change(database, grant, async (sql) => {
         const old = await findPerson(sql, id);
         if ((old.disabledAt !== null) === disabled) return { value: old, audit: [] };
-        const value = await sql.identity.update({ where: { id }, data: { disabledAt: disabled ? new Date() : null }, select });
+        const value = await sql.identity.update({
+          where: { id },
+          data: { disabledAt: disabled ? new Date() : null },
+          select,
+        });
         if (disabled) {
           if (old.deploymentRole === 'operator') await requireAnOperator(sql);
           await endSessions(sql, id);

@@ -17,6 +17,10 @@ CREATE TABLE "Identity" (
   "name" TEXT NOT NULL,
   "email" TEXT,
   "passwordHash" TEXT,
+  "issuer" TEXT,
+  "subject" TEXT,
+  "vouchedRoles" TEXT,
+  "vouchedAt" DATETIME,
   "deploymentRole" TEXT,
   "tenantId" TEXT,
   "sponsorId" TEXT,
@@ -26,6 +30,7 @@ CREATE TABLE "Identity" (
 );
 CREATE UNIQUE INDEX "Identity_email_key" ON "Identity" ("email");
 CREATE UNIQUE INDEX "Identity_tenantId_name_key" ON "Identity" ("tenantId", "name");
+CREATE UNIQUE INDEX "Identity_issuer_subject_key" ON "Identity" ("issuer", "subject");
 CREATE INDEX "Identity_sponsorId_idx" ON "Identity" ("sponsorId");
 
 CREATE TABLE "Membership" (

@@ -1,0 +1,38 @@
+import { Command } from 'commander';
+import { version } from '@/package.json';
+import { messageOf } from '@/server/core/errors';
+import { addCheckCommands } from './checks';
+import { addContentCommands } from './content';
+import { addHostCommands } from './host';
+import { note } from './output';
+import { addPushCommand } from './push/command';
+import { addTenantCommands } from './tenants';
+import { addTokenCommands } from './tokens';
+
+const program = new Command('bulkhead')
+  .description(
+    'A knowledge base and memory store for AI agents, shared by tenants who do not trust each other.',
+  )
+  .version(version)
+  .showHelpAfterError('Add --help for usage.')
+  .addHelpText('after', '\nCommands that call a server read BULKHEAD_URL and BULKHEAD_TOKEN.');
+
+for (const add of [
+  addHostCommands,
+  addPushCommand,
+  addContentCommands,
+  addTenantCommands,
+  addTokenCommands,
+  addCheckCommands,
+]) {
+  add(program);
+}
+
+// A reader such as `head` may leave early.
+process.stdout.on('error', () => process.exit());
+
+await program.parseAsync().catch((error) => {
+  if (process.argv.includes('--json')) console.log(JSON.stringify({ error: messageOf(error) }));
+  note(`bulkhead: ${messageOf(error)}`);
+  process.exitCode = 1;
+});

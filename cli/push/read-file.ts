@@ -1,0 +1,27 @@
+import { lstatSync, readFileSync, realpathSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { codeOf } from '@/server/core/errors';
+import { LIMITS } from '@/server/core/limits';
+import { decodeText, looksBinary } from '@/server/core/text';
+
+export type Reading = { content: string } | { reason: string } | undefined;
+
+/** A file's text, why it is skipped, or undefined if it is gone. `root` must hold no links itself. */
+export function readForPush(root: string, sourcePath: string): Reading {
+  const file = join(root, sourcePath);
+  try {
+    const stats = lstatSync(file);
+    // Git still lists the files of a folder that a link has replaced.
+    if (stats.isSymbolicLink() || realpathSync.native(dirname(file)) !== dirname(file))
+      return { reason: 'it is a symbolic link' };
+    if (stats.isDirectory()) return { reason: 'it is a submodule or a repository of its own' };
+    if (!stats.isFile()) return { reason: 'it is not a regular file' };
+    if (stats.size > LIMITS.pushedFileBytes)
+      return { reason: `it is larger than ${LIMITS.pushedFileBytes / 2 ** 20} MiB` };
+    const content = decodeText(readFileSync(file));
+    return looksBinary(content) ? { reason: 'it is binary' } : { content };
+  } catch (error) {
+    if (!['ENOENT', 'ENOTDIR'].includes(codeOf(error) ?? '')) throw error;
+    return sourcePath.includes('\uFFFD') ? { reason: 'its name is not UTF-8' } : undefined;
+  }
+}

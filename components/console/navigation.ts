@@ -1,0 +1,45 @@
+import {
+  Building2,
+  FolderGit2,
+  Gauge,
+  History,
+  KeyRound,
+  LayoutDashboard,
+  Plug,
+  ScrollText,
+  Search,
+  ShieldAlert,
+  ShieldCheck,
+  Users,
+} from 'lucide-react';
+import type { NavItem } from '@/components/ui/sidebar-nav';
+import type { TenantPermission } from '@/server/core/access';
+
+export const tenantPath = (slug: string, page = '') => `/t/${encodeURIComponent(slug)}${page}`;
+
+export const deploymentPages = (counts: { openSpoofs?: number }): NavItem[] => [
+  { label: 'Overview', icon: LayoutDashboard, href: '/overview' },
+  { label: 'Tenants', icon: Building2, href: '/tenants' },
+  { label: 'Spoof log', icon: ShieldAlert, href: '/spoofs', count: counts.openSpoofs, countTone: 'warning' },
+  { label: 'Audit log', icon: ScrollText, href: '/audit' },
+  { label: 'Isolation check', icon: ShieldCheck, href: '/isolation' },
+  { label: 'Users', icon: Users, href: '/users' },
+];
+
+const TENANT_PAGES: (NavItem & { needs: TenantPermission })[] = [
+  { label: 'Home', icon: Gauge, href: '', needs: 'tenant:view' },
+  { label: 'Search', icon: Search, href: '/search', needs: 'kb:read' },
+  { label: 'Repos', icon: FolderGit2, href: '/repos', needs: 'kb:read' },
+  { label: 'Pushes', icon: History, href: '/pushes', needs: 'kb:progress' },
+  { label: 'Connect', icon: Plug, href: '/connect', needs: 'tenant:view' },
+  { label: 'Tokens', icon: KeyRound, href: '/tokens', needs: 'tenant:inspect' },
+  { label: 'Members', icon: Users, href: '/members', needs: 'tenant:inspect' },
+  { label: 'Spoof events', icon: ShieldAlert, href: '/spoofs', needs: 'tenant:inspect' },
+  { label: 'Audit trail', icon: ScrollText, href: '/audit', needs: 'tenant:inspect' },
+];
+
+export const tenantPages = (slug: string, permissions: readonly TenantPermission[]): NavItem[] =>
+  TENANT_PAGES.filter(({ needs }) => permissions.includes(needs)).map((page) => ({
+    ...page,
+    href: tenantPath(slug, page.href),
+  }));

@@ -1,0 +1,76 @@
+// Installs and builds whatever is missing or out of date.
+import { spawnSync } from 'node:child_process';
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+import { fail, ROOT, run, runTool, step } from './steps.mjs';
+
+const [major = 0, minor = 0] = process.versions.node.split('.').map(Number);
+if (major < 20 || (major === 20 && minor < 19))
+  fail(`Bulkhead needs Node 20.19 or later; this is ${process.version}.`);
+
+/** @param {string} path */
+const changedAt = (path) => statSync(join(ROOT, path), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+/** @param {string} code */
+const works = (code) => spawnSync(process.execPath, ['-e', code], { cwd: ROOT }).status === 0;
+
+await step(
+  { doing: 'Installing packages', inputs: ['package-lock.json'], stamp: 'node_modules/.bulkhead-stamp' },
+  () => {
+    const isInstalled =
+      changedAt('node_modules/.package-lock.json') >= changedAt('package-lock.json') &&
+      works("require('esbuild')");
+    // Only SQLite's install script runs. The others fetch GPU files and engines that are never used.
+    return (
+      (isInstalled ||
+        run('npm', [
+          'ci',
+          '--include=dev',
+          '--ignore-scripts',
+          '--no-audit',
+          '--no-fund',
+          '--loglevel=error',
+        ])) &&
+      (works("require('better-sqlite3')(':memory:')") ||
+        run('npm', ['rebuild', 'better-sqlite3'], { JOBS: 'max' }))
+    );
+  },
+);
+
+await step(
+  {
+    doing: 'Generating the database client',
+    inputs: ['prisma/schema.prisma', 'package-lock.json'],
+    stamp: 'server/store/generated/.stamp',
+  },
+  // Naming any program as the schema engine stops Prisma from downloading one, which `generate` does not use.
+  () =>
+    runTool('prisma/build/index.js', ['generate', '--no-hints'], {
+      PRISMA_SCHEMA_ENGINE_BINARY: process.execPath,
+      CHECKPOINT_DISABLE: '1',
+    }),
+);
+
+await step(
+  {
+    doing: 'Building the server',
+    inputs: ['server', 'cli', 'scripts/bundle.mjs', 'package.json', 'package-lock.json'],
+    stamp: 'dist/.stamp',
+  },
+  async () => (await import('./bundle.mjs')).bundle(),
+);
+
+await step(
+  {
+    doing: 'Building the console',
+    inputs: [
+      'app',
+      'components',
+      'server/core',
+      'next.config.mjs',
+      'postcss.config.mjs',
+      'package-lock.json',
+    ],
+    stamp: '.next/.stamp',
+  },
+  () => runTool('next/dist/bin/next', ['build'], { NEXT_TELEMETRY_DISABLED: '1', NODE_ENV: 'production' }),
+);

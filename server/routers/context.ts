@@ -1,0 +1,13 @@
+import type { Principal } from '@/server/auth/principal';
+import type { RequestOrigin } from '@/server/core/grant';
+import type { Services } from '@/server/services';
+
+/** What a door hands to an operation. */
+export interface Context {
+  services: Services;
+  request: RequestOrigin;
+  /** Null when no credential was sent. */
+  principal: Principal | null;
+  /** The caller's proof, for operations that go back in through the public doors as that caller. */
+  credentialHeaders: Record<string, string>;
+}

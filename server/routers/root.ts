@@ -1,0 +1,58 @@
+import type { AnyProcedure, inferRouterInputs, inferRouterOutputs } from '@trpc/server';
+import { account, me } from './access/account';
+import { links, signInMethods } from './access/links';
+import { members } from './access/members';
+import { tokens } from './access/tokens';
+import { users } from './access/users';
+import { deployment } from './deployment/deployment';
+import { health } from './deployment/health';
+import { documents } from './kb/documents';
+import { ingest } from './kb/ingest';
+import { ingestionProgress } from './kb/progress';
+import { indexing, pushes } from './kb/pushes';
+import { repos } from './kb/repos';
+import { search } from './kb/search';
+import { audit, tenantAudit } from './logs/audit';
+import { spoofs, tenantSpoofs } from './logs/spoofs';
+import { type Declaration, router } from './operation';
+import { tenants } from './tenants/tenants';
+
+/** Every operation, declared once. All three doors serve this. */
+export const appRouter = router({
+  ingest,
+  search,
+  repos,
+  documents,
+  pushes,
+  indexing,
+  ingestionProgress,
+
+  me,
+  account,
+  signInMethods,
+  links,
+  tenants,
+  tokens,
+  members,
+  users,
+
+  spoofs,
+  tenantSpoofs,
+  audit,
+  tenantAudit,
+  deployment,
+  health,
+});
+
+export type AppRouter = typeof appRouter;
+export type Inputs = inferRouterInputs<AppRouter>;
+export type Outputs = inferRouterOutputs<AppRouter>;
+
+// tRPC types this record as nested, though it holds the dotted paths.
+const procedures = appRouter._def.procedures as unknown as Record<string, AnyProcedure>;
+
+export const operations = Object.entries(procedures).map(([path, procedure]) => ({
+  path,
+  procedure,
+  ...(procedure._def.meta as Declaration),
+}));
