@@ -1,0 +1,65 @@
+'use client';
+
+import { useRouter } from 'next/navigation';
+import { useState } from 'react';
+import { client, type Outputs } from '@/components/console/api';
+import { useMe } from '@/components/console/session';
+import { useTenant } from '@/components/console/tenant';
+import { ConfirmAction } from '@/components/tokens/confirm-action';
+import { RadioGroup } from '@/components/ui/choice-fields';
+import { ROLE_OPTIONS } from './roles';
+
+export type Member = Outputs['members']['list']['items'][number];
+
+interface MemberDialogProps {
+  member: Member;
+  onClose: () => void;
+}
+
+export function ChangeRoleDialog({ member, onClose }: MemberDialogProps) {
+  const { slug: tenant } = useTenant();
+  const [role, setRole] = useState(member.role);
+  return (
+    <ConfirmAction
+      title={`Change the role of ${member.name}`}
+      confirmLabel="Change role"
+      variant="primary"
+      action={() => client.members.setRole.mutate({ tenant, id: member.id, role })}
+      done="Role changed"
+      onClose={onClose}
+    >
+      <p>It applies from their next request, to their personal tokens too.</p>
+      <div className="text-ink">
+        <RadioGroup name="role" label="Role" options={ROLE_OPTIONS} value={role} onChange={setRole} />
+      </div>
+      {member.role === 'admin' && role !== 'admin' && <p>The open invitations they made are withdrawn.</p>}
+    </ConfirmAction>
+  );
+}
+
+export function RemoveMemberDialog({ member, onClose }: MemberDialogProps) {
+  const { slug: tenant, name } = useTenant();
+  const me = useMe();
+  const router = useRouter();
+  const losesThisPage = member.id === me.id && !me.deploymentRole;
+  return (
+    <ConfirmAction
+      title={`Remove ${member.name} from ${name}?`}
+      confirmLabel="Remove member"
+      action={() => client.members.remove.mutate({ tenant, id: member.id })}
+      done="Member removed"
+      onDone={() => losesThisPage && router.push('/account')}
+      onClose={onClose}
+    >
+      <p>
+        They lose access from their next request, and their personal tokens for this tenant are revoked. What
+        they pushed stays, and so do the tokens that they issued to agents.
+      </p>
+      {losesThisPage && (
+        <p>
+          <strong>This is you.</strong> You will need a new invitation to come back.
+        </p>
+      )}
+    </ConfirmAction>
+  );
+}
