@@ -1,0 +1,7 @@
+'use client';
+
+import { Join } from '@/components/auth/join';
+
+export default function JoinPage() {
+  return <Join />;
+}

@@ -1,0 +1,7 @@
+'use client';
+
+import { ResetPassword } from '@/components/auth/reset-password';
+
+export default function ResetPage() {
+  return <ResetPassword />;
+}

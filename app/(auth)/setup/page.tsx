@@ -1,0 +1,7 @@
+'use client';
+
+import { SetUp } from '@/components/auth/set-up';
+
+export default function SetUpPage() {
+  return <SetUp />;
+}
