@@ -32,7 +32,7 @@ export function useFieldNotes({ name, hint, error: ownError }: Description) {
     notes: hasNotes && (
       <div id={notesId} className="wrap-anywhere flex flex-col gap-1 text-xs">
         {error && (
-          <p role="alert" className="font-medium text-danger">
+          <p role="alert" className="font-medium text-danger first-letter:uppercase">
             {error}
           </p>
         )}

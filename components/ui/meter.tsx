@@ -64,3 +64,18 @@ export function UsageMeter({ label, used, limit, format = formatNumber }: UsageM
     </div>
   );
 }
+
+/** A UsageMeter for a table cell, where the column names it. Without a limit it is only the number. */
+export function UsageFigure({ label, used, limit, format = formatNumber }: UsageMeterProps) {
+  if (limit === null) return format(used);
+  const status = pressure(used, limit);
+  return (
+    <div className="flex flex-col gap-1">
+      <span>
+        {status && <span className={cn('mr-1.5 text-xs', toneText[status.tone])}>{status.word}</span>}
+        {format(used)} <span className="text-muted">of {format(limit)}</span>
+      </span>
+      <ProgressBar label={label} value={used} max={limit} tone={status?.tone} />
+    </div>
+  );
+}

@@ -1,0 +1,7 @@
+'use client';
+
+import { TenantRegistry } from '@/components/tenants/tenant-registry';
+
+export default function TenantsPage() {
+  return <TenantRegistry />;
+}

@@ -1,0 +1,100 @@
+'use client';
+
+import { useQuery } from '@tanstack/react-query';
+import { Building2, KeyRound, Pencil, Plus, Users } from 'lucide-react';
+import { parseAsBoolean, parseAsString, parseAsStringLiteral, useQueryStates } from 'nuqs';
+import { api, smoothly } from '@/components/console/api';
+import { tenantPath } from '@/components/console/navigation';
+import { useUnlessOperator } from '@/components/console/session';
+import { Button } from '@/components/ui/button';
+import { DataTable } from '@/components/ui/data-table';
+import { FilterBar, FilterSelect, SearchBox } from '@/components/ui/filter-bar';
+import { PageHeader } from '@/components/ui/page-header';
+import { usePager } from '@/components/ui/pager';
+import { useFilters } from '@/components/ui/use-filters';
+import { CreateTenantPanel } from './create-tenant-panel';
+import { EditTenantPanel } from './edit-tenant-panel';
+import { useSuspension } from './suspension';
+import { tenantColumns } from './tenant-columns';
+import { useDeploymentDefaults } from './tenant-fields';
+
+const STATUSES = [
+  { value: 'active', label: 'Active' },
+  { value: 'suspended', label: 'Suspended' },
+] as const;
+
+const FILTERS = {
+  search: parseAsString.withDefault(''),
+  status: parseAsStringLiteral(STATUSES.map(({ value }) => value)),
+};
+
+export function TenantRegistry() {
+  const unlessOperator = useUnlessOperator();
+  const filters = useFilters(FILTERS);
+  const pager = usePager();
+  const [panel, setPanel] = useQueryStates({ new: parseAsBoolean, edit: parseAsString }, { history: 'push' });
+  const suspension = useSuspension();
+  const { search, status } = filters.values;
+  const query = useQuery(
+    api.tenants.list.queryOptions(
+      { search: search.trim() || undefined, status: status ?? undefined, cursor: pager.cursor },
+      smoothly,
+    ),
+  );
+
+  return (
+    <>
+      <PageHeader
+        title="Tenants"
+        description="Everyone who stores knowledge here, and how much of their quota they use."
+        actions={
+          <Button
+            variant="primary"
+            icon={Plus}
+            unavailable={unlessOperator}
+            onClick={() => setPanel({ new: true })}
+          >
+            New tenant
+          </Button>
+        }
+      />
+      <FilterBar>
+        <SearchBox label="Search tenants" value={search} onChange={(search) => filters.set({ search })} />
+        <FilterSelect
+          label="Status"
+          allLabel="All statuses"
+          options={STATUSES}
+          value={status}
+          onChange={(status) => filters.set({ status })}
+        />
+      </FilterBar>
+      <DataTable
+        label="Tenants"
+        query={query}
+        columns={tenantColumns(useDeploymentDefaults()?.spoofMode)}
+        rowId={({ slug }) => slug}
+        rowHref={({ slug }) => tenantPath(slug)}
+        rowMenu={(tenant) => ({
+          name: tenant.slug,
+          actions: [
+            { label: 'Tokens', icon: KeyRound, href: tenantPath(tenant.slug, '/tokens') },
+            { label: 'Members', icon: Users, href: tenantPath(tenant.slug, '/members') },
+            {
+              label: 'Edit',
+              icon: Pencil,
+              unavailable: unlessOperator,
+              onSelect: () => setPanel({ edit: tenant.slug }),
+            },
+            suspension.actionFor(tenant),
+          ],
+        })}
+        filters={filters}
+        pager={pager}
+        empty={{ icon: Building2, title: 'No tenants yet' }}
+      />
+      {panel.new && <CreateTenantPanel onClose={() => setPanel(null)} />}
+      {panel.edit && <EditTenantPanel key={panel.edit} slug={panel.edit} onClose={() => setPanel(null)} />}
+      {suspension.dialog}
+    </>
+  );
+}
