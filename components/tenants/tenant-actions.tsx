@@ -2,9 +2,9 @@
 
 import { skipToken, useQuery } from '@tanstack/react-query';
 import { Pencil } from 'lucide-react';
-import { parseAsBoolean, useQueryState } from 'nuqs';
 import { api } from '@/components/console/api';
 import { useMe, useUnlessOperator } from '@/components/console/session';
+import { usePanel } from '@/components/tokens/use-panel';
 import { Button } from '@/components/ui/button';
 import { EditTenantPanel } from './edit-tenant-panel';
 import { useSuspension } from './suspension';
@@ -14,14 +14,14 @@ export function TenantActions({ slug }: { slug: string }) {
   const { deploymentRole } = useMe();
   const unlessOperator = useUnlessOperator();
   const tenant = useQuery(api.tenants.get.queryOptions(deploymentRole ? { tenant: slug } : skipToken)).data;
-  const [editing, setEditing] = useQueryState('edit', parseAsBoolean.withOptions({ history: 'push' }));
+  const editing = usePanel('edit');
   const suspension = useSuspension();
   if (!deploymentRole || !tenant) return null;
 
   const { label, icon, danger, unavailable, onSelect } = suspension.actionFor(tenant);
   return (
     <>
-      <Button icon={Pencil} unavailable={unlessOperator} onClick={() => setEditing(true)}>
+      <Button icon={Pencil} unavailable={unlessOperator} onClick={editing.open}>
         Edit
       </Button>
       <Button
@@ -32,7 +32,7 @@ export function TenantActions({ slug }: { slug: string }) {
       >
         {label}
       </Button>
-      {editing && <EditTenantPanel slug={slug} onClose={() => setEditing(null)} />}
+      {editing.isOpen && <EditTenantPanel slug={slug} onClose={editing.close} />}
       {suspension.dialog}
     </>
   );

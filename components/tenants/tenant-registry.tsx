@@ -2,16 +2,17 @@
 
 import { useQuery } from '@tanstack/react-query';
 import { Building2, KeyRound, Pencil, Plus, Users } from 'lucide-react';
-import { parseAsBoolean, parseAsString, parseAsStringLiteral, useQueryStates } from 'nuqs';
+import { parseAsString, useQueryState } from 'nuqs';
 import { api, smoothly } from '@/components/console/api';
 import { tenantPath } from '@/components/console/navigation';
 import { useUnlessOperator } from '@/components/console/session';
+import { usePanel } from '@/components/tokens/use-panel';
 import { Button } from '@/components/ui/button';
 import { DataTable } from '@/components/ui/data-table';
 import { FilterBar, FilterSelect, SearchBox } from '@/components/ui/filter-bar';
 import { PageHeader } from '@/components/ui/page-header';
 import { usePager } from '@/components/ui/pager';
-import { useFilters } from '@/components/ui/use-filters';
+import { parseAsOption, useFilters } from '@/components/ui/use-filters';
 import { CreateTenantPanel } from './create-tenant-panel';
 import { EditTenantPanel } from './edit-tenant-panel';
 import { useSuspension } from './suspension';
@@ -25,14 +26,15 @@ const STATUSES = [
 
 const FILTERS = {
   search: parseAsString.withDefault(''),
-  status: parseAsStringLiteral(STATUSES.map(({ value }) => value)),
+  status: parseAsOption(STATUSES),
 };
 
 export function TenantRegistry() {
   const unlessOperator = useUnlessOperator();
   const filters = useFilters(FILTERS);
   const pager = usePager();
-  const [panel, setPanel] = useQueryStates({ new: parseAsBoolean, edit: parseAsString }, { history: 'push' });
+  const creation = usePanel('create');
+  const [editing, setEditing] = useQueryState('edit', { history: 'push' });
   const suspension = useSuspension();
   const { search, status } = filters.values;
   const query = useQuery(
@@ -48,12 +50,7 @@ export function TenantRegistry() {
         title="Tenants"
         description="Everyone who stores knowledge here, and how much of their quota they use."
         actions={
-          <Button
-            variant="primary"
-            icon={Plus}
-            unavailable={unlessOperator}
-            onClick={() => setPanel({ new: true })}
-          >
+          <Button variant="primary" icon={Plus} unavailable={unlessOperator} onClick={creation.open}>
             New tenant
           </Button>
         }
@@ -83,7 +80,7 @@ export function TenantRegistry() {
               label: 'Edit',
               icon: Pencil,
               unavailable: unlessOperator,
-              onSelect: () => setPanel({ edit: tenant.slug }),
+              onSelect: () => setEditing(tenant.slug),
             },
             suspension.actionFor(tenant),
           ],
@@ -92,8 +89,8 @@ export function TenantRegistry() {
         pager={pager}
         empty={{ icon: Building2, title: 'No tenants yet' }}
       />
-      {panel.new && <CreateTenantPanel onClose={() => setPanel(null)} />}
-      {panel.edit && <EditTenantPanel key={panel.edit} slug={panel.edit} onClose={() => setPanel(null)} />}
+      {creation.isOpen && <CreateTenantPanel onClose={creation.close} />}
+      {editing && <EditTenantPanel key={editing} slug={editing} onClose={() => setEditing(null)} />}
       {suspension.dialog}
     </>
   );

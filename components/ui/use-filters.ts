@@ -1,5 +1,13 @@
 import { isEqual } from 'es-toolkit';
-import { type Nullable, type UseQueryStatesKeysMap, useQueryState, useQueryStates, type Values } from 'nuqs';
+import {
+  type Nullable,
+  parseAsStringLiteral,
+  type UseQueryStatesKeysMap,
+  useQueryState,
+  useQueryStates,
+  type Values,
+} from 'nuqs';
+import type { Option } from './controls';
 import { DEFAULT_CURSOR_KEY } from './pager';
 
 /** Keeps a list's filters in the URL. A change returns to the first page, since the old cursor no longer fits. */
@@ -24,3 +32,7 @@ export function useFilters<Parsers extends UseQueryStatesKeysMap>(
     clear: () => set(null),
   };
 }
+
+/** Reads from the URL only a value that is among a select's options. */
+export const parseAsOption = <Value extends string>(options: readonly Option<Value>[]) =>
+  parseAsStringLiteral(options.map(({ value }) => value));
