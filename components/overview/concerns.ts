@@ -1,0 +1,75 @@
+import { groupBy, sumBy } from 'es-toolkit';
+import { HeartPulse, Hourglass, type LucideIcon, ShieldAlert } from 'lucide-react';
+import type { Outputs } from '@/components/console/api';
+import { tenantPath } from '@/components/console/navigation';
+import { formatCount } from '@/components/ui/format';
+
+export type Overview = Outputs['deployment']['overview'];
+
+export interface DeploymentState {
+  overview: Overview;
+  health: Outputs['health'];
+}
+
+export interface Concern {
+  severity: 'critical' | 'warning';
+  icon: LucideIcon;
+  /** Unique among concerns. */
+  title: string;
+  detail: string;
+  link?: { label: string; href: string };
+}
+
+type Finder = (state: DeploymentState) => Concern[];
+
+const degradedHealth: Finder = ({ health }) =>
+  health.status === 'healthy'
+    ? []
+    : [
+        {
+          severity: 'critical',
+          icon: HeartPulse,
+          title: 'Search is degraded',
+          detail: `Pushes are stored and keyword search works. ${health.details.join(' ')}`,
+        },
+      ];
+
+const stalledIndexing: Finder = ({ overview }) =>
+  Object.entries(groupBy(overview.indexing.stalled, ({ tenantId }) => tenantId)).map(([slug, scopes]) => ({
+    severity: 'warning',
+    icon: Hourglass,
+    title: `Indexing has stalled in ${slug}`,
+    detail: `${formatCount(
+      sumBy(scopes, ({ pending }) => pending),
+      'chunk',
+    )} waiting. ${scopes[0]?.reason}`,
+    link: { label: 'Open tenant', href: tenantPath(slug) },
+  }));
+
+const openSpoofs: Finder = ({
+  overview: {
+    openSpoofs: { count, more },
+  },
+}) =>
+  count === 0
+    ? []
+    : [
+        {
+          severity: 'warning',
+          icon: ShieldAlert,
+          title: `${more ? 'More than ' : ''}${formatCount(count, 'spoof event')} to review`,
+          detail: 'A sender claimed a stamp that is not its own. Nothing was stored under the false one.',
+          link: { label: 'Review', href: '/spoofs?status=open' },
+        },
+      ];
+
+const FINDERS = [degradedHealth, stalledIndexing, openSpoofs];
+
+/** All that needs an operator now, the critical first. */
+export function findConcerns(state: DeploymentState) {
+  const { critical = [], warning = [] } = groupBy(
+    FINDERS.flatMap((find) => find(state)),
+    ({ severity }) => severity,
+  );
+  return [...critical, ...warning];
+}
