@@ -1,0 +1,7 @@
+'use client';
+
+import { AuditLog } from '@/components/audit/audit-log';
+
+export default function AuditPage() {
+  return <AuditLog />;
+}
