@@ -1,0 +1,7 @@
+'use client';
+
+import { UserDirectory } from '@/components/users/user-directory';
+
+export default function UsersPage() {
+  return <UserDirectory />;
+}

@@ -1,0 +1,7 @@
+'use client';
+
+import { Account } from '@/components/account/account';
+
+export default function AccountPage() {
+  return <Account />;
+}
