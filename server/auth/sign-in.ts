@@ -20,6 +20,8 @@ import { admit, vouchingOf } from './vouching';
 const SESSION_MS = 7 * DAY_MS;
 /** How many addresses' worth of guesses one account takes, and accounts' worth one address makes. */
 const SPREAD = 10;
+/** next-auth swallows what `profile` throws, so it returns one of these ids, which the sign-in page is told. */
+const NO_SESSION = { refused: 'AccessDenied', failed: 'Callback' };
 
 /** Slows password guessing, without letting a stranger at one address lock an account's owner out. */
 export function passwordGuard() {
@@ -70,6 +72,12 @@ export function nextAuthOptions(
       : null;
   }
 
+  async function byProvider(oidc: NonNullable<Settings['oidc']>, claims: Record<string, unknown>) {
+    const { groups = [], ...vouching } = vouchingOf(oidc, claims);
+    const person = await admit(store, settings, { ...vouching, groups }, currentRequest());
+    return { id: await startSession(actorOf(person), 'oidc') };
+  }
+
   // next-auth asks for the user only once the ID token's signature, issuer, audience and nonce have held.
   const oidcProvider = (oidc: NonNullable<Settings['oidc']>): OAuthConfig<Record<string, unknown>> => ({
     id: 'oidc',
@@ -91,11 +99,11 @@ export function nextAuthOptions(
         };
       },
     },
-    async profile(claims) {
-      const { groups = [], ...vouching } = vouchingOf(oidc, claims);
-      const person = await admit(store, settings, { ...vouching, groups }, currentRequest());
-      return { id: await startSession(actorOf(person), 'oidc') };
-    },
+    profile: (claims) =>
+      byProvider(oidc, claims).catch((err) => {
+        if (!(err instanceof Refusal)) log.error({ err }, 'A sign-in failed');
+        return { id: err instanceof Refusal ? NO_SESSION.refused : NO_SESSION.failed };
+      }),
   });
 
   return {
@@ -119,6 +127,9 @@ export function nextAuthOptions(
       },
       ...(settings.oidc ? [oidcProvider(settings.oidc)] : []),
     ],
+    callbacks: {
+      signIn: ({ user: { id } }) => (Object.values(NO_SESSION).includes(id) ? `/sign-in?error=${id}` : true),
+    },
     events: {
       async signOut({ token }) {
         const session = token?.sub ? await store.credentials.session(token.sub) : null;
