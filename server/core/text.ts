@@ -1,9 +1,16 @@
-import { isUtf8 } from 'node:buffer';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 
-/** The WHATWG decoder: a byte order mark decides, else the given encoding. */
-export const decodeText = (bytes: Uint8Array) =>
-  legacyHookDecode(bytes, isUtf8(bytes) ? 'utf-8' : 'windows-1252');
+// The console's upload shares this file, so it must not import from Node.
+const strictUtf8 = new TextDecoder('utf-8', { fatal: true });
+
+/** UTF-8 if it is valid. Otherwise the WHATWG decoder: a byte order mark decides, else Windows-1252. */
+export function decodeText(bytes: Uint8Array): string {
+  try {
+    return strictUtf8.decode(bytes);
+  } catch {
+    return legacyHookDecode(bytes, 'windows-1252');
+  }
+}
 
 /** Text that every store and embedder accepts: well-formed, with no NUL and no byte order mark. */
 export const storableText = (text: string) =>
