@@ -3,7 +3,7 @@
 import { Ban, Mail } from 'lucide-react';
 import { useState } from 'react';
 import type { Outputs } from '@/components/console/api';
-import { ConfirmAction } from '@/components/tokens/confirm-action';
+import { ActionDialog } from '@/components/ui/action-dialog';
 import { Badge } from '@/components/ui/badge';
 import { type Column, DataTable } from '@/components/ui/data-table';
 import type { Query } from '@/components/ui/query-state';
@@ -55,7 +55,7 @@ export function InvitationTable({ query, withdraw, unavailable }: InvitationTabl
         }}
       />
       {withdrawing && (
-        <ConfirmAction
+        <ActionDialog
           title={`Withdraw the invitation for ${inviteeOf(withdrawing)}?`}
           confirmLabel="Withdraw invitation"
           action={() => withdraw({ id: withdrawing.id })}
@@ -63,7 +63,7 @@ export function InvitationTable({ query, withdraw, unavailable }: InvitationTabl
           onClose={() => setWithdrawing(undefined)}
         >
           Its link stops working at once.
-        </ConfirmAction>
+        </ActionDialog>
       )}
     </>
   );

@@ -5,7 +5,7 @@ import { useState } from 'react';
 import { client, type Outputs } from '@/components/console/api';
 import { useMe } from '@/components/console/session';
 import { useTenant } from '@/components/console/tenant';
-import { ConfirmAction } from '@/components/tokens/confirm-action';
+import { ActionDialog } from '@/components/ui/action-dialog';
 import { RadioGroup } from '@/components/ui/choice-fields';
 import { ROLE_OPTIONS } from './roles';
 
@@ -20,7 +20,7 @@ export function ChangeRoleDialog({ member, onClose }: MemberDialogProps) {
   const { slug: tenant } = useTenant();
   const [role, setRole] = useState(member.role);
   return (
-    <ConfirmAction
+    <ActionDialog
       title={`Change the role of ${member.name}`}
       confirmLabel="Change role"
       variant="primary"
@@ -33,7 +33,7 @@ export function ChangeRoleDialog({ member, onClose }: MemberDialogProps) {
         <RadioGroup name="role" label="Role" options={ROLE_OPTIONS} value={role} onChange={setRole} />
       </div>
       {member.role === 'admin' && role !== 'admin' && <p>The open invitations they made are withdrawn.</p>}
-    </ConfirmAction>
+    </ActionDialog>
   );
 }
 
@@ -42,13 +42,18 @@ export function RemoveMemberDialog({ member, onClose }: MemberDialogProps) {
   const me = useMe();
   const router = useRouter();
   const losesThisPage = member.id === me.id && !me.deploymentRole;
+
+  async function remove() {
+    await client.members.remove.mutate({ tenant, id: member.id });
+    if (losesThisPage) router.push('/account');
+  }
+
   return (
-    <ConfirmAction
+    <ActionDialog
       title={`Remove ${member.name} from ${name}?`}
       confirmLabel="Remove member"
-      action={() => client.members.remove.mutate({ tenant, id: member.id })}
+      action={remove}
       done="Member removed"
-      onDone={() => losesThisPage && router.push('/account')}
       onClose={onClose}
     >
       <p>
@@ -60,6 +65,6 @@ export function RemoveMemberDialog({ member, onClose }: MemberDialogProps) {
           <strong>This is you.</strong> You will need a new invitation to come back.
         </p>
       )}
-    </ConfirmAction>
+    </ActionDialog>
   );
 }

@@ -17,8 +17,8 @@ import type { IssuedToken } from './token';
 /** A command that this token's scopes allow, if the CLI has one. */
 function firstCommand({ tenantId, scopes, repos }: IssuedToken) {
   if (tenantId === null) return cliCommand('tenant', 'list');
-  if (scopes.includes('kb:write')) return pushCommand(repos?.[0]);
-  if (scopes.includes('kb:read')) return searchCommand();
+  if (scopes.includes('kb:write')) return pushCommand(tenantId, repos?.[0]);
+  if (scopes.includes('kb:read')) return searchCommand(tenantId);
   return scopes.includes('admin') ? cliCommand('token', 'list') : undefined;
 }
 

@@ -1,7 +1,7 @@
 'use client';
 
+import { ActionDialog } from '@/components/ui/action-dialog';
 import { formatRelative } from '@/components/ui/format';
-import { ConfirmAction } from './confirm-action';
 import { nameOf, type Token } from './token';
 
 export type RevokeToken = (input: { id: string }) => Promise<unknown>;
@@ -14,7 +14,7 @@ interface RevokeTokenDialogProps {
 
 export function RevokeTokenDialog({ token, revoke, onClose }: RevokeTokenDialogProps) {
   return (
-    <ConfirmAction
+    <ActionDialog
       title={`Revoke the token of ${nameOf(token)}?`}
       confirmLabel="Revoke token"
       action={() => revoke({ id: token.id })}
@@ -25,6 +25,6 @@ export function RevokeTokenDialog({ token, revoke, onClose }: RevokeTokenDialogP
       <p>
         {token.lastUsedAt ? `It was last used ${formatRelative(token.lastUsedAt)}.` : 'It was never used.'}
       </p>
-    </ConfirmAction>
+    </ActionDialog>
   );
 }

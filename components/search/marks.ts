@@ -1,0 +1,15 @@
+import { uniq, words } from 'es-toolkit';
+import { stemmer } from 'stemmer';
+
+/** Marks match inside words, so these would light up half of any passage. */
+const FILLER =
+  /^([a-z]{1,2}|and|are|can|does|for|from|has|how|not|that|the|this|was|what|when|where|which|who|why|with)$/;
+const SHORTEST_STEM = 4;
+
+/** What to mark in a hit: the query's telling words, and their stems, since the index matches by stem. */
+export function marksFor(query: string): string[] {
+  const all = words(query.replace(/(?<=\p{Ll})(?=\p{Lu})/gu, ' ')).map((word) => word.toLowerCase());
+  const telling = all.filter((word) => !FILLER.test(word));
+  const stems = telling.map((word) => stemmer(word)).filter(({ length }) => length >= SHORTEST_STEM);
+  return uniq(telling.length > 0 ? [...telling, ...stems] : all);
+}

@@ -1,0 +1,151 @@
+'use client';
+
+import { skipToken, useQuery } from '@tanstack/react-query';
+import { uniq } from 'es-toolkit';
+import { FolderGit2, Search, SearchX } from 'lucide-react';
+import { parseAsString, useQueryStates } from 'nuqs';
+import { searchCommand } from '@/components/connect/commands';
+import { useFirstPush } from '@/components/connect/use-first-push';
+import { api, type Outputs } from '@/components/console/api';
+import { useTenant } from '@/components/console/tenant';
+import { useRepos } from '@/components/repos/repo';
+import { Button } from '@/components/ui/button';
+import { Callout } from '@/components/ui/callout';
+import { Card } from '@/components/ui/card';
+import { EmptyState } from '@/components/ui/empty-state';
+import { FilterBar, FilterSelect } from '@/components/ui/filter-bar';
+import { formatCount } from '@/components/ui/format';
+import { PageHeader } from '@/components/ui/page-header';
+import { QueryState } from '@/components/ui/query-state';
+import { parseAsOption } from '@/components/ui/use-filters';
+import { SHARED_TENANT } from '@/server/core/access';
+import { marksFor } from './marks';
+import { SearchForm } from './search-form';
+import { SearchHit } from './search-hit';
+
+const MODES = [
+  { value: 'hybrid', label: 'Meaning and words' },
+  { value: 'vector', label: 'Meaning only' },
+  { value: 'keyword', label: 'Words only' },
+] as const;
+
+const PARSERS = {
+  q: parseAsString.withDefault(''),
+  mode: parseAsOption(MODES).withDefault('hybrid'),
+  repo: parseAsString,
+};
+
+const RESULTS_SHOWN = 20;
+
+function NothingAsked({ hasContent }: { hasContent: boolean }) {
+  const { slug } = useTenant();
+  const firstPush = useFirstPush();
+  return (
+    <Card>
+      {hasContent ? (
+        <EmptyState
+          icon={Search}
+          title="Search as your agents do"
+          description="You get the passages that best match, with their path and lines. The CLI gives the same."
+          command={searchCommand(slug)}
+        />
+      ) : (
+        <EmptyState
+          icon={FolderGit2}
+          title="Nothing to search yet"
+          description="Push a repo first."
+          {...firstPush}
+        />
+      )}
+    </Card>
+  );
+}
+
+interface ResultsProps {
+  answer: Outputs['search'];
+  query: string;
+  /** Set while a filter narrows the search. */
+  clearFilters: (() => void) | undefined;
+}
+
+function Results({ answer: { results, degradedReason }, query, clearFilters }: ResultsProps) {
+  const marks = marksFor(query);
+  return (
+    <div className="flex flex-col gap-3">
+      {degradedReason && (
+        <Callout tone="warning" title="These results may be incomplete">
+          {degradedReason}
+        </Callout>
+      )}
+      {results.length === 0 ? (
+        <Card>
+          <EmptyState
+            icon={SearchX}
+            title="No matches"
+            description="Nothing fits this search. Try other words."
+            action={clearFilters && <Button onClick={clearFilters}>Clear filters</Button>}
+          />
+        </Card>
+      ) : (
+        <>
+          <p role="status" className="text-muted text-xs">
+            {formatCount(results.length, 'passage')}, best first
+          </p>
+          <ol aria-label="Results" className="flex flex-col gap-3">
+            {results.map((hit) => (
+              <SearchHit key={`${hit.scope} ${hit.id}`} hit={hit} marks={marks} />
+            ))}
+          </ol>
+        </>
+      )}
+    </div>
+  );
+}
+
+export function TenantSearch() {
+  const { slug: tenant } = useTenant();
+  const [{ q, mode, repo }, set] = useQueryStates(PARSERS, { history: 'push' });
+  const query = q.trim();
+  const repos = useRepos().data?.items;
+  const repoOptions = uniq(repos?.map(({ repoSlug }) => repoSlug) ?? []).map((value) => ({
+    value,
+    label: value,
+  }));
+  const search = useQuery(
+    api.search.queryOptions(
+      query ? { tenant, query, mode, repos: repo ? [repo] : undefined, limit: RESULTS_SHOWN } : skipToken,
+      { refetchOnWindowFocus: false },
+    ),
+  );
+  const clearFilters = repo || mode !== 'hybrid' ? () => set({ mode: null, repo: null }) : undefined;
+  const hasContent = repos?.length !== 0;
+
+  return (
+    <>
+      <PageHeader title="Search" description={`Across this tenant's repos and those of ${SHARED_TENANT}.`} />
+      <FilterBar>
+        <div className="flex min-w-0 grow basis-80">
+          <SearchForm
+            query={q}
+            onSearch={(typed) => (typed && typed === query ? search.refetch() : set({ q: typed }))}
+          />
+        </div>
+        <FilterSelect label="Mode" options={MODES} value={mode} onChange={(mode) => set({ mode })} />
+        <FilterSelect
+          label="Repo"
+          allLabel="All repos"
+          options={repoOptions}
+          value={repo}
+          onChange={(repo) => set({ repo })}
+        />
+      </FilterBar>
+      {query && hasContent ? (
+        <QueryState query={search}>
+          {(answer) => <Results answer={answer} query={query} clearFilters={clearFilters} />}
+        </QueryState>
+      ) : (
+        <NothingAsked hasContent={hasContent} />
+      )}
+    </>
+  );
+}
