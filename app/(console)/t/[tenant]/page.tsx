@@ -1,8 +1,7 @@
 'use client';
 
-import { useTenant } from '@/components/console/tenant';
-import { PageHeader } from '@/components/ui/page-header';
+import { TenantHome } from '@/components/tenant-home/tenant-home';
 
 export default function TenantHomePage() {
-  return <PageHeader title={useTenant().name} />;
+  return <TenantHome />;
 }
