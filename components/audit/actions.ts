@@ -8,6 +8,7 @@ const VERBS = {
   password: ['change', 'reset', 'reset-link'],
   repo: ['delete'],
   session: ['end', 'start'],
+  setup: ['link'],
   spoof: ['review'],
   tenant: ['create', 'delete', 'resume', 'suspend', 'update'],
   token: ['create', 'revoke', 'rotate'],

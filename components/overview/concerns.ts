@@ -34,15 +34,14 @@ const degradedHealth: Finder = ({ health }) =>
         },
       ];
 
+const pendingIn = ({ pending }: { pending: number }) => pending;
+
 const stalledIndexing: Finder = ({ overview }) =>
   Object.entries(groupBy(overview.indexing.stalled, ({ tenantId }) => tenantId)).map(([slug, scopes]) => ({
     severity: 'warning',
     icon: Hourglass,
     title: `Indexing has stalled in ${slug}`,
-    detail: `${formatCount(
-      sumBy(scopes, ({ pending }) => pending),
-      'chunk',
-    )} waiting. ${scopes[0]?.reason}`,
+    detail: `${formatCount(sumBy(scopes, pendingIn), 'chunk')} waiting. ${scopes[0]?.reason}`,
     link: { label: 'Open tenant', href: tenantPath(slug) },
   }));
 

@@ -3,18 +3,18 @@ import { TimeAgo } from '@/components/ui/time-ago';
 import { Claim, OutcomeBadge, ReviewBadge, type SpoofEvent } from './spoof-event';
 
 export const spoofColumns = ({ withTenant }: { withTenant: boolean }): Column<SpoofEvent>[] => [
-  { header: 'Claim', className: 'sm:max-w-64', cell: (event) => <Claim event={event} /> },
+  { header: 'Claim', className: 'sm:w-1/4 sm:min-w-44 sm:max-w-0', cell: (event) => <Claim event={event} /> },
   { header: 'Field', mono: true, hideBelow: 'md', cell: ({ field }) => field },
   { header: 'Outcome', hideBelow: 'sm', cell: ({ outcome }) => <OutcomeBadge outcome={outcome} /> },
   {
     header: 'Sender',
     hideBelow: 'md',
-    className: 'sm:max-w-56',
+    className: 'w-1/4 min-w-32 sm:max-w-0',
     cell: ({ identityName, tenantId, address }) => (
       <>
         <span className="block truncate">{identityName}</span>
         <span className="block truncate font-mono text-muted text-xs">
-          {withTenant ? `${address} · ${tenantId}` : address}
+          {withTenant ? `${tenantId} · ${address}` : address}
         </span>
       </>
     ),

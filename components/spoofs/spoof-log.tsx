@@ -91,7 +91,7 @@ export function SpoofLog({ tenant }: { tenant?: string }) {
         <div className="absolute top-2.5 right-3 z-10">
           <RangePicker />
         </div>
-        <MeasureChart measure="spoofs" tenant={tenant ?? filters.input.tenantId} height={96} />
+        <MeasureChart measure="spoofs" tenant={tenant ?? filters.input.tenantId} height={112} />
       </Card>
       <FilterBar>
         <SpoofFilters withTenant={!tenant} />

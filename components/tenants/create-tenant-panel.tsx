@@ -43,6 +43,12 @@ export function CreateTenantPanel({ onClose }: { onClose: () => void }) {
   );
   const slugFollowsName = values.slug === suggestSlug(values.name);
 
+  function rename(changes: { name?: string; slug?: string }) {
+    set(changes);
+    // "That slug is taken" would otherwise stay under a different one.
+    if (create.isError) create.reset();
+  }
+
   return (
     <SidePanelForm
       title="New tenant"
@@ -58,7 +64,7 @@ export function CreateTenantPanel({ onClose }: { onClose: () => void }) {
         label="Name"
         required
         {...bind('name')}
-        onChange={(name) => set({ name, ...(slugFollowsName && { slug: suggestSlug(name) }) })}
+        onChange={(name) => rename({ name, ...(slugFollowsName && { slug: suggestSlug(name) }) })}
       />
       <TextField
         label="Slug"
@@ -66,6 +72,7 @@ export function CreateTenantPanel({ onClose }: { onClose: () => void }) {
         mono
         hint="Stamped on all of its content. It cannot be changed, and is never used again."
         {...bind('slug')}
+        onChange={(slug) => rename({ slug })}
       />
       <PolicyFields values={values} set={set} />
     </SidePanelForm>

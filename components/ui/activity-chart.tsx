@@ -78,7 +78,7 @@ export function ActivityChart<Key extends string>({
               data={data}
               accessibilityLayer={false}
               style={{ width: '100%', height }}
-              margin={{ top: 6, right: 0, bottom: 0, left: 0 }}
+              margin={{ top: 8, right: 0, bottom: 0, left: 0 }}
               barCategoryGap="15%"
             >
               <CartesianGrid vertical={false} stroke="var(--color-line)" />
@@ -89,7 +89,14 @@ export function ActivityChart<Key extends string>({
                 minTickGap={32}
                 tickFormatter={(time: number) => tick.format(time)}
               />
-              <YAxis {...axis} width={40} tickCount={4} allowDecimals={false} tickFormatter={formatCompact} />
+              <YAxis
+                {...axis}
+                width={40}
+                tickCount={4}
+                interval={0}
+                allowDecimals={false}
+                tickFormatter={formatCompact}
+              />
               <Tooltip
                 content={renderTooltip}
                 cursor={{ fill: 'var(--color-subtle)' }}

@@ -25,8 +25,13 @@ export function UiProviders({ nonce, children }: { nonce: string | undefined; ch
       <NuqsAdapter>
         <Tooltip.Provider delayDuration={250}>{children}</Tooltip.Provider>
       </NuqsAdapter>
-      {/* Bottom centre keeps toasts off a side panel's buttons. */}
-      <Toaster position="bottom-center" style={toasterStyle} toastOptions={{ classNames: toastClassNames }} />
+      {/* Bottom centre, and higher on a phone, keeps toasts off a side panel's buttons. */}
+      <Toaster
+        position="bottom-center"
+        mobileOffset={{ bottom: 72 }}
+        style={toasterStyle}
+        toastOptions={{ classNames: toastClassNames }}
+      />
     </ThemeProvider>
   );
 }

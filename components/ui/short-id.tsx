@@ -5,7 +5,7 @@ import { Tooltip } from './tooltip';
 import { useCopy } from './use-copy';
 
 // Both ends are kept: time-ordered ids differ at the end, and hashes are recognised by their start.
-const shorten = (id: string) => (id.length > 14 ? `${id.slice(0, 8)}…${id.slice(-4)}` : id);
+const shorten = (id: string) => id.replace(/^([a-z]+_.{4}|.{8}).{3,}(.{4})$/, '$1…$2');
 
 export function ShortId({ id, label = 'ID' }: { id: string; label?: string }) {
   const { copied, copy } = useCopy(id);

@@ -8,7 +8,9 @@ import { type Tone, toneText } from './tone';
 
 export function StatGrid({ children }: { children: ReactNode }) {
   return (
-    <div className="grid grid-cols-2 gap-3 md:grid-cols-[repeat(auto-fit,minmax(10rem,1fr))]">{children}</div>
+    <div className="grid grid-cols-2 gap-3 max-md:*:last:odd:col-span-2 md:grid-cols-[repeat(auto-fit,minmax(10rem,1fr))]">
+      {children}
+    </div>
   );
 }
 
