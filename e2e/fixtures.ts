@@ -1,20 +1,24 @@
+import { readFile } from 'node:fs/promises';
 import AxeBuilder from '@axe-core/playwright';
 import { test as base, expect } from '@playwright/test';
+import { password } from '@/test/support/caller';
 import { TestServer } from '@/test/support/server';
 
 export { expect };
 
+const serverFixture = () => [
+  // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
+  async ({}, use) => {
+    const server = await TestServer.start();
+    await use(server);
+    await server.dispose();
+  },
+  { scope: 'worker' },
+];
+
 export const test = base.extend({
   /** One real server for each worker. Tests make their own tenants and people in it. */
-  server: [
-    // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
-    async ({}, use) => {
-      const server = await TestServer.start();
-      await use(server);
-      await server.dispose();
-    },
-    { scope: 'worker' },
-  ],
+  server: serverFixture(),
 
   baseURL: ({ server }, use) => use(server.url),
 
@@ -35,10 +39,52 @@ export const test = base.extend({
   },
 });
 
+/** A `test` for a file that needs a deployment to itself, empty at the start. */
+export const testInOwnDeployment = () => test.extend({ server: serverFixture() });
+
 /** Gives the browser the session of a `server.person(…)`. */
 export async function signInAs(page, person) {
   const cookies = person.headers.cookie.split('; ').map((pair) => pair.split(/=(.*)/));
   await page.context().addCookies(cookies.map(([name, value]) => ({ name, value, url: person.url })));
+}
+
+/** Fills in the sign-in page, which must be open. */
+export async function submitSignIn(page, email, secret = password) {
+  await page.getByLabel('Email').fill(email);
+  await page.getByLabel('Password').fill(secret);
+  await page.getByRole('button', { name: 'Sign in' }).click();
+}
+
+/** Fills in the form of a set-up link or an invitation. */
+export async function submitSignUp(page, { name, email, secret = password }) {
+  await page.getByLabel('Name').fill(name);
+  await page.getByLabel('Email').fill(email);
+  await page.getByLabel('Password').fill(secret);
+  await page.getByRole('button', { name: 'Create account' }).click();
+}
+
+export async function chooseFromRowMenu(row, item) {
+  await row.getByRole('button', { name: /^Actions for/ }).click();
+  await row.page().getByRole('menuitem', { name: item }).click();
+}
+
+/** Presses the confirmation's button, and waits until that has worked. */
+export async function confirmWith(page, button) {
+  const dialog = page.getByRole('alertdialog');
+  await dialog.getByRole('button', { name: button, exact: true }).click();
+  await expect(dialog).toBeHidden();
+}
+
+export async function expectUnavailable(button, reason) {
+  await expect(button).toBeDisabled();
+  await expect(button).toHaveAccessibleDescription(reason);
+}
+
+/** The text of the file that a button saves. */
+export async function downloadWith(page, button) {
+  const download = page.waitForEvent('download');
+  await page.getByRole('button', { name: button }).click();
+  return readFile(await (await download).path(), 'utf8');
 }
 
 const LOOKS = [
@@ -67,7 +113,10 @@ export async function expectUsable(page, name) {
       .poll(() => page.evaluate(() => document.documentElement.scrollWidth), `${name} fits ${look.width} px`)
       .toBeLessThanOrEqual(look.width);
     if (process.env.SCREENSHOTS)
-      await page.screenshot({ path: `${process.env.SCREENSHOTS}/${name}-${look.name}.png` });
+      await page.screenshot({
+        path: `${process.env.SCREENSHOTS}/${name}-${look.name}.png`,
+        style: '[data-sonner-toaster] { display: none }',
+      });
   }
   await page.setViewportSize({ width: 1280, height: 800 });
 }

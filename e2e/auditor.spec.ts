@@ -1,0 +1,43 @@
+import { expect, expectUnavailable, signInAs, test } from './fixtures';
+
+const OPERATORS_ONLY = /Only an operator/;
+
+test('an auditor reads the logs, changes nothing and sees no content', async ({ page, server }) => {
+  const agent = await server.tenant();
+  const { slug } = agent;
+  await agent.push(
+    {},
+    { files: [{ sourcePath: 'plan.md', content: 'A confidential plan.', tenantId: 'rival' }] },
+  );
+  const auditor = await server.person({ deploymentRole: 'auditor' });
+  await signInAs(page, auditor);
+  const expectButtonsUnavailable = (...names) =>
+    Promise.all(
+      names.map((name) => expectUnavailable(page.getByRole('button', { name, exact: true }), OPERATORS_ONLY)),
+    );
+
+  await page.goto(`/audit?chain=${slug}`);
+  await expect(page.getByRole('row', { name: 'tenant.create' })).toBeVisible();
+  await expect(page.getByRole('main')).not.toContainText('confidential');
+
+  await page.goto(`/spoofs?tenant=${slug}`);
+  await expectButtonsUnavailable('Mark page reviewed');
+  await page.getByRole('button', { name: 'Claimed rival' }).click();
+  await expectButtonsUnavailable('Mark reviewed', 'Revoke token', 'Switch to reject', 'Suspend tenant');
+
+  await page.goto(`/tenants?search=${slug}`);
+  await expectButtonsUnavailable('New tenant');
+  await page.getByRole('button', { name: `Actions for ${slug}` }).click();
+  for (const name of ['Edit', 'Suspend']) await expect(page.getByRole('menuitem', { name })).toBeDisabled();
+
+  await page.goto('/users');
+  await expectButtonsUnavailable('Invite');
+  await page.getByRole('link', { name: 'Isolation check' }).click();
+  await expectButtonsUnavailable('Run check');
+
+  await page.goto(`/t/${slug}/search`);
+  await expect(page.getByText('An auditor sees no content')).toBeVisible();
+  const forbidden = { data: { httpStatus: 403 } };
+  await expect(auditor.search('plan', { tenant: slug })).rejects.toMatchObject(forbidden);
+  await expect(auditor.trpc.tenants.suspend.mutate({ tenant: slug })).rejects.toMatchObject(forbidden);
+});
