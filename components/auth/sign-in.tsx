@@ -10,6 +10,7 @@ import { Button } from '@/components/ui/button';
 import { Callout } from '@/components/ui/callout';
 import { PasswordField, TextField } from '@/components/ui/fields';
 import { Form } from '@/components/ui/form';
+import { Skeleton } from '@/components/ui/skeleton';
 import { useFields } from '@/components/ui/use-fields';
 import { destination, enter, signInByPassword } from './enter';
 
@@ -23,7 +24,8 @@ export function SignIn() {
   const parameters = useSearchParams();
   const providerError = parameters.get('error');
   const next = () => destination(parameters.get('next'));
-  const provider = useQuery(api.signInMethods.queryOptions()).data?.provider;
+  const methods = useQuery(api.signInMethods.queryOptions());
+  const provider = methods.data?.provider;
   const { values, bind } = useFields({ email: '', password: '' });
   const byPassword = useMutation({
     mutationFn: () => signInByPassword(values.email, values.password),
@@ -31,6 +33,15 @@ export function SignIn() {
   });
   const byProvider = useMutation({ mutationFn: () => signIn('oidc', { callbackUrl: next() }) });
   const pending = byPassword.isPending || byPassword.isSuccess;
+
+  // The form cannot be sent before its script runs, and would jump when the provider's button arrives.
+  if (!methods.isFetched) {
+    return (
+      <AuthCard title="Sign in">
+        <Skeleton className="h-44" />
+      </AuthCard>
+    );
+  }
 
   return (
     <AuthCard title="Sign in" footer="Forgot your password? An operator can make you a reset link.">
