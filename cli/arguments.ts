@@ -25,3 +25,10 @@ export function expiry(text: string) {
     throw new InvalidArgumentError('It must be like 90d, 12h or 2027-12-31, or "never".');
   return time.toISOString();
 }
+
+/** The zone is required, because a restore to the wrong hour removes memories. */
+export function pastTime(text: string) {
+  if (!/(Z|[+-]\d\d:\d\d)$/.test(text) || Number.isNaN(Date.parse(text)))
+    throw new InvalidArgumentError('It must be a time with its zone, like 2027-01-31T12:00Z.');
+  return new Date(text).toISOString();
+}

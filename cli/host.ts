@@ -3,7 +3,7 @@ import { plainCommand } from './client';
 import { note, progressBar, report } from './output';
 
 // The server is a bundle of its own, so client commands start without loading it.
-const loadServer = () => import('@/server/main');
+export const loadServer = () => import('@/server/main');
 
 function onStopRequest(stop: () => Promise<void>) {
   let isStopping = false;
@@ -30,7 +30,15 @@ async function serve(options: { json?: boolean }) {
     bar.stop();
     note(line);
   };
-  const { stop, ...server } = await (await loadServer()).startServer(process.env, { progress, say });
+  function needsRecovery({ cause, recoveryUrl }: { cause: string; recoveryUrl: string }) {
+    const advice = `${cause}, so Bulkhead will not start empty. Restore it with this one-time link:\n\n  ${recoveryUrl}\n\nOr stop this server and run: bulkhead restore --latest --yes`;
+    console.log(options.json ? JSON.stringify({ cause, recoveryUrl }) : advice);
+  }
+  const { stop, ...server } = await (await loadServer()).startServer(process.env, {
+    progress,
+    say,
+    needsRecovery,
+  });
   onStopRequest(stop);
   const link = server.setupUrl
     ? [`Create the first operator with this one-time link:\n\n  ${server.setupUrl}\n`]

@@ -1,11 +1,13 @@
 import { Command } from 'commander';
 import { version } from '@/package.json';
 import { messageOf } from '@/server/core/errors';
+import { addBackupCommands } from './backups';
 import { addCheckCommands } from './checks';
 import { addContentCommands } from './content';
 import { addHostCommands } from './host';
 import { note } from './output';
 import { addPushCommand } from './push/command';
+import { addRestoreCommands } from './restore';
 import { addTenantCommands } from './tenants';
 import { addTokenCommands } from './tokens';
 
@@ -24,6 +26,8 @@ for (const add of [
   addTenantCommands,
   addTokenCommands,
   addCheckCommands,
+  addBackupCommands,
+  addRestoreCommands,
 ]) {
   add(program);
 }

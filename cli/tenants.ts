@@ -89,6 +89,21 @@ export function addTenantCommands(program: Command) {
     show(options, await connect(options).tenants.resume.mutate({ tenant })),
   );
 
+  clientCommand(command, 'erase <slug>', 'suspend a tenant, and erase it everywhere after the grace period')
+    .option('--yes', 'confirm the erasure')
+    .option('--cancel', 'call a scheduled erasure off')
+    .action(async (tenant: string, options) => {
+      if (!options.yes && !options.cancel)
+        throw new Error('Add --yes to schedule the erasure, or --cancel to call it off.');
+      const { tenants } = connect(options);
+      const result = await (options.cancel
+        ? tenants.cancelErasure.mutate({ tenant })
+        : tenants.erase.mutate({ tenant, confirm: tenant }));
+      report(options, result, () => [
+        `${tenant} is suspended${result.eraseAt ? `, and will be erased at ${result.eraseAt}` : ''}.`,
+      ]);
+    });
+
   clientCommand(command, 'reindex <slug>', "rebuild a tenant's indexes from the database").action(
     async (tenant: string, options) => {
       const answer = await connect(options).indexing.rebuild.mutate({ tenant });

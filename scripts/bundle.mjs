@@ -1,3 +1,5 @@
+import { readdirSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { build } from 'esbuild';
 import { ROOT } from './steps.mjs';
 
@@ -19,17 +21,20 @@ const serverStaysApart = {
     plugin.onResolve({ filter: /^@\/server\/main$/ }, () => ({ path: './server.js', external: true })),
 };
 
+/** Each `*-worker.ts` and `*-child.ts` runs in a thread or process of its own. */
+function workerEntries() {
+  const files = readdirSync(join(ROOT, 'server'), { recursive: true, encoding: 'utf8' }).filter((file) =>
+    /-(worker|child)\.ts$/.test(file),
+  );
+  return Object.fromEntries(files.map((file) => [basename(file, '.ts'), join(ROOT, 'server', file)]));
+}
+
 export async function bundle() {
   const results = await Promise.allSettled([
     build({
       ...common,
       packages: 'external',
-      entryPoints: {
-        server: 'server/main.ts',
-        'parse-worker': 'server/ingest/parse-worker.ts',
-        'embed-worker': 'server/embedding/embed-worker.ts',
-        'chroma-child': 'server/indexes/chroma-child.ts',
-      },
+      entryPoints: { server: 'server/main.ts', ...workerEntries() },
     }),
     // The CLI holds its libraries, so it starts fast.
     build({

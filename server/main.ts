@@ -1,16 +1,27 @@
 import { prepareFirstStart } from '@/server/auth/first-start';
+import { recoveryCause } from '@/server/backup/recover';
+import { openVault } from '@/server/backup/vault';
 import { log } from '@/server/core/log';
 import { readSettings } from '@/server/core/settings';
 import { listen } from '@/server/doors/listener';
+import { createPages } from '@/server/doors/pages';
+import { recoveryDoor } from '@/server/doors/recovery';
 import { createRequestHandler } from '@/server/doors/requests';
 import type { ModelReporter } from '@/server/embedding/local';
-import { lockHome } from '@/server/home-lock';
-import { type OnStop, startServices } from '@/server/services';
+import { lockHome } from '@/server/host/home-lock';
+import type { OnStop } from '@/server/services/parts';
+import { startServices } from '@/server/services/services';
 
-export { recoverAccess } from '@/server/recover-access';
+export { recoverAccess } from '@/server/host/recover-access';
+export { restoreOnHost } from '@/server/host/restore';
+
+export interface Reporter extends ModelReporter {
+  /** The server waits until someone restores it through this link. */
+  needsRecovery(notice: { cause: string; recoveryUrl: string }): void;
+}
 
 /** Starts the whole server. What had started is stopped again if a later part fails. */
-export async function startServer(environment: NodeJS.ProcessEnv, reporter: ModelReporter) {
+export async function startServer(environment: NodeJS.ProcessEnv, reporter: Reporter) {
   const stops: (() => unknown)[] = [];
   const onStop: OnStop = (stop) => stops.unshift(stop);
   async function stop() {
@@ -26,11 +37,21 @@ export async function startServer(environment: NodeJS.ProcessEnv, reporter: Mode
     onStop(lockHome(settings.home));
     const listener = await listen(settings);
     onStop(listener.close);
-    const services = await startServices(settings, reporter, onStop);
+    const vault = await openVault(settings);
+    const pages = createPages(settings);
+    const cause = await recoveryCause(settings, vault);
+    if (cause) {
+      const recovery = recoveryDoor(settings, vault, pages, cause);
+      listener.standIn(recovery.handler);
+      reporter.needsRecovery({ cause, recoveryUrl: recovery.url });
+      await recovery.restored;
+    }
+    const services = await startServices(settings, vault, reporter, onStop);
     // The indexer stops at once, so that pushes that wait for it answer while requests drain.
-    onStop(() => Promise.all([listener.close(), services.indexer.stop()]));
+    onStop(() => Promise.all([listener.close(), services.indexer.stop(), services.backups.runner.stop()]));
     const setupUrl = await prepareFirstStart(services.store, settings, reporter.say);
-    listener.open(createRequestHandler(services));
+    listener.open(createRequestHandler(services, pages));
+    services.upkeep.begin();
     return { url: settings.url, home: settings.home, setupUrl, stop };
   } catch (error) {
     await stop();

@@ -4,7 +4,9 @@ import type { Outputs } from '@/components/console/api';
 export type AuditRow = Outputs['audit']['list']['items'][number];
 
 /** The API's name for the chain of what belongs to no tenant. */
-export const DEPLOYMENT_CHAIN = '_deployment';
+import { DEPLOYMENT_CHAIN } from '@/server/core/audit-heads';
+
+export { DEPLOYMENT_CHAIN };
 
 export const chainName = (chain: string) => (chain === DEPLOYMENT_CHAIN ? 'Deployment' : chain);
 

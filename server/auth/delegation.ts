@@ -45,6 +45,6 @@ export function requireUnlimited({ repos, ceiling }: TenantGrant) {
   if (!repos && ceiling === 'team') return;
   throw new Refusal(
     'FORBIDDEN',
-    'A token that is limited to some repos, or to private content, cannot give roles.',
+    'A token that is limited to some repos, or to private content, cannot give roles or move private content.',
   );
 }

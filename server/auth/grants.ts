@@ -41,12 +41,12 @@ const SYSTEM = {
 /** For what the server does by itself at start, and for commands run on the host. */
 export const systemGrant = (event: string) => signDeployment({ ...SYSTEM, tenantId: null, event });
 
-/** For background work on one tenant's indexes. */
-export const backgroundGrant = (tenantId: string) =>
+/** For background work on one tenant's data. Without an event it can change only indexes. */
+export const backgroundGrant = (tenantId: string, event: string | null = null) =>
   signTenant({
     ...SYSTEM,
     tenantId,
-    event: null,
+    event,
     permissions: new Set(),
     repos: null,
     ceiling: 'private',

@@ -15,7 +15,7 @@ export function newToken() {
 }
 
 /** The code rides in the fragment, which browsers send to no server and no log. */
-export function newLink({ url }: Settings, page: 'setup' | 'join' | 'reset', expiresAt: Date) {
+export function newLink({ url }: Settings, page: 'setup' | 'join' | 'reset' | 'recover', expiresAt: Date) {
   const code = randomSecret();
   return { url: `${url}/${page}#${code}`, secret: { hash: sha256(code), expiresAt } };
 }

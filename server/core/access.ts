@@ -4,6 +4,10 @@ export const SHARED_TENANT = 'neo-shared';
 export const VISIBILITIES = ['team', 'private'] as const;
 export type Visibility = (typeof VISIBILITIES)[number];
 
+/** The knowledge base is a cache; the Memory Core is the only copy. */
+export const SUBSTRATES = ['kb', 'memory'] as const;
+export type Substrate = (typeof SUBSTRATES)[number];
+
 export const SPOOF_MODES = ['overwrite', 'reject'] as const;
 export type SpoofMode = (typeof SPOOF_MODES)[number];
 

@@ -1,5 +1,8 @@
 // Shared by the CLI and the console, so it imports nothing of Node's.
 
+/** The chain of what belongs to no tenant. No tenant slug can look like it. */
+export const DEPLOYMENT_CHAIN = '_deployment';
+
 export interface ChainHead {
   chain: string;
   seq: number;

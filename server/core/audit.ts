@@ -1,7 +1,6 @@
 import { sha256 } from './ids';
 
-/** The chain of what belongs to no tenant. No tenant slug can look like it. */
-export const DEPLOYMENT_CHAIN = '_deployment';
+export const ERASURE_EVENT = 'tenant.erase';
 
 export interface AuditFacts {
   chain: string;

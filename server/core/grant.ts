@@ -1,4 +1,4 @@
-import type { DeploymentRole, SpoofMode, TenantPermission, Visibility } from './access';
+import type { DeploymentRole, SpoofMode, Substrate, TenantPermission, Visibility } from './access';
 
 declare const issuedByAuth: unique symbol;
 declare const issuedByStore: unique symbol;
@@ -55,11 +55,17 @@ export interface TenantGrant extends Grant {
 
 export type Unsigned<Issued extends Grant> = Omit<Issued, typeof issuedByAuth>;
 
-/** A scope that the store handed out under a Grant. The indexes take nothing else. */
-export interface GrantedScope {
-  readonly [issuedByStore]: true;
+export interface ScopeKey {
   readonly id: string;
   readonly tenantId: string;
+  readonly substrate: Substrate;
+  /** Empty for the team. */
+  readonly ownerId: string;
+}
+
+/** A scope that the store handed out under a Grant. The indexes take nothing else. */
+export interface GrantedScope extends ScopeKey {
+  readonly [issuedByStore]: true;
   readonly visibility: Visibility;
   readonly version: number;
   readonly collectionId: string | null;

@@ -18,6 +18,7 @@ export const LIMITS = {
   recordMetadataCharacters: 32 * KiB,
   pathCharacters: 1024,
   repoSlugCharacters: 200,
+  memoryCharacters: 1_000_000,
   queryCharacters: 4000,
   searchResults: 100,
   pushWaitMs: 20_000,

@@ -8,5 +8,5 @@ export const PACKAGE_ROOT = dirname(ownRequire.resolve('bulkhead/package.json'))
 export const VERSION: string = ownRequire('bulkhead/package.json').version;
 
 /** A built entry point that runs in a thread or process of its own. */
-export const workerFile = (name: 'parse-worker' | 'embed-worker' | 'chroma-child') =>
+export const workerFile = (name: `${string}-${'worker' | 'child'}`) =>
   join(PACKAGE_ROOT, 'dist', `${name}.js`);

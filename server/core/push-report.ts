@@ -48,6 +48,7 @@ export const pushReport = z.object({
   deleted: z.int(),
   skippedOversized: z.int(),
   errorCount: z.int(),
+  warningCount: z.int(),
   errors: z.array(pushError),
   warnings: z.array(pushWarning),
   /** The scope's versions between which lie the chunks that this push left for indexing. */
@@ -63,6 +64,7 @@ export const emptyReport = (): PushReport => ({
   deleted: 0,
   skippedOversized: 0,
   errorCount: 0,
+  warningCount: 0,
   errors: [],
   warnings: [],
   backlog: null,

@@ -1,5 +1,6 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import envPaths from 'env-paths';
 import { z } from 'zod';
 import { SPOOF_MODES } from './access';
@@ -7,6 +8,7 @@ import { StartupError } from './errors';
 import { groupRoles } from './group-roles';
 import { describeIssues } from './names';
 import { type Environment, secretSetting } from './secret-setting';
+import { HOUR_MS, MINUTE_MS } from './time';
 
 export const MCP_PATHS = ['/mcp', '/kb/mcp', '/mc/mcp'] as const;
 
@@ -19,6 +21,22 @@ const wholeNumber = (min: number, max: number) => {
 const httpUrl = z.url({ protocol: /^https?$/, error: 'must be an http or https URL' });
 const longSecret = z.string().min(32, 'must be at least 32 characters');
 const folder = z.string().transform((path) => resolve(path.replace(/^~(?=$|\/)/, homedir())));
+
+const amount = z.coerce.number('must be a number').min(0, 'must not be negative').max(1e6);
+const backupUrl = z.union(
+  [
+    z.string().regex(/^s3:\/\/[a-z0-9.-]+(\/|$)/),
+    z
+      .string()
+      .startsWith('file:///')
+      .transform((url) => fileURLToPath(url)),
+    z
+      .string()
+      .regex(/^(?![a-z][a-z0-9]+:)/)
+      .pipe(folder),
+  ],
+  'must be a folder or s3://bucket/prefix, without credentials',
+);
 
 export const environmentSchema = z.object({
   BULKHEAD_HOME: folder.default(join(homedir(), '.bulkhead')),
@@ -41,6 +59,20 @@ export const environmentSchema = z.object({
   BULKHEAD_EMBED_KEY: z.string().optional(),
   BULKHEAD_EMBED_WINDOW: wholeNumber(128, 8192).default(256),
   BULKHEAD_EMBED_BATCH: wholeNumber(1, 2048).default(32),
+  BULKHEAD_CHAT_PROVIDER: oneOf(['openai', 'ollama']).default('openai'),
+  BULKHEAD_CHAT_MODEL: z.string().optional(),
+  BULKHEAD_CHAT_URL: httpUrl.optional(),
+  BULKHEAD_CHAT_KEY: z.string().optional(),
+  BULKHEAD_SUMMARY_IDLE_MINUTES: amount.default(30),
+  BULKHEAD_BACKUP_URL: backupUrl.optional(),
+  BULKHEAD_BACKUP_AGE_KEY: z.string().optional(),
+  BULKHEAD_BACKUP_HOURS: amount.default(24),
+  BULKHEAD_DRILL_HOURS: amount.default(168),
+  BULKHEAD_KEEP_KB_DAYS: amount.default(7),
+  BULKHEAD_KEEP_MEMORY_DAYS: amount.default(90),
+  BULKHEAD_ERASE_GRACE_HOURS: amount.default(168),
+  BULKHEAD_WATCH_SECONDS: wholeNumber(1, 3600).default(30),
+  BULKHEAD_LOW_DISK_MB: wholeNumber(0, 1e12).default(1024),
   BULKHEAD_OIDC_ISSUER: httpUrl.optional(),
   BULKHEAD_OIDC_CLIENT_ID: z.string().optional(),
   BULKHEAD_OIDC_CLIENT_SECRET: z.string().optional(),
@@ -58,6 +90,8 @@ const SECRET_SETTINGS = [
   'BULKHEAD_BOOTSTRAP_TOKEN',
   'BULKHEAD_SECRET',
   'BULKHEAD_EMBED_KEY',
+  'BULKHEAD_CHAT_KEY',
+  'BULKHEAD_BACKUP_AGE_KEY',
   'BULKHEAD_OIDC_CLIENT_SECRET',
   'BULKHEAD_PROXY_SECRET',
   'DATABASE_URL',
@@ -75,6 +109,11 @@ function oidcSettings(set: z.infer<typeof environmentSchema>, url: string) {
       'Bad setting: BULKHEAD_OIDC_ISSUER, BULKHEAD_OIDC_CLIENT_ID and BULKHEAD_OIDC_CLIENT_SECRET go together.',
     );
   }
+  if (set.BULKHEAD_OIDC_AUDIENCE === clientId) {
+    throw new StartupError(
+      'Bad setting BULKHEAD_OIDC_AUDIENCE: it must differ from the client id, or ID tokens would pass as access tokens.',
+    );
+  }
   return {
     issuer,
     clientId,
@@ -87,6 +126,19 @@ function oidcSettings(set: z.infer<typeof environmentSchema>, url: string) {
       ? [set.BULKHEAD_OIDC_AUDIENCE]
       : ['', '/', ...MCP_PATHS].map((path) => url + path),
   };
+}
+
+function chatSettings(set: z.infer<typeof environmentSchema>) {
+  const {
+    BULKHEAD_CHAT_PROVIDER: provider,
+    BULKHEAD_CHAT_MODEL: model,
+    BULKHEAD_CHAT_URL: url,
+    BULKHEAD_CHAT_KEY: key,
+  } = set;
+  if (model) return { provider, model, url, key, idleMs: set.BULKHEAD_SUMMARY_IDLE_MINUTES * MINUTE_MS };
+  if (url || key)
+    throw new StartupError('Bad setting BULKHEAD_CHAT_MODEL: a chat URL or key needs a model name.');
+  return undefined;
 }
 
 export function readSettings(environment: Environment) {
@@ -123,6 +175,17 @@ export function readSettings(environment: Environment) {
     oidc: oidcSettings(set, url),
     groupRoles: set.BULKHEAD_GROUP_ROLES,
     proxy: { secret: set.BULKHEAD_PROXY_SECRET, givesIdentity: set.BULKHEAD_PROXY_IDENTITY === 'on' },
+    watchMs: set.BULKHEAD_WATCH_SECONDS * 1000,
+    lowDiskBytes: set.BULKHEAD_LOW_DISK_MB * 2 ** 20,
+    eraseGraceMs: set.BULKHEAD_ERASE_GRACE_HOURS * HOUR_MS,
+    backups: {
+      url: set.BULKHEAD_BACKUP_URL,
+      ageKey: set.BULKHEAD_BACKUP_AGE_KEY,
+      everyMs: set.BULKHEAD_BACKUP_HOURS * HOUR_MS,
+      drillEveryMs: set.BULKHEAD_DRILL_HOURS * HOUR_MS,
+      keepDays: { kb: set.BULKHEAD_KEEP_KB_DAYS, memory: set.BULKHEAD_KEEP_MEMORY_DAYS },
+    },
+    chat: chatSettings(set),
     embedder: {
       provider: set.BULKHEAD_EMBED_PROVIDER,
       model: set.BULKHEAD_EMBED_MODEL,

@@ -18,6 +18,9 @@ export interface FalseClaim {
   actual: string;
 }
 
+export const describeClaim = ({ field, claimed, actual }: FalseClaim) =>
+  `${field} is claimed as ${JSON.stringify(claimed)}, but the credential gives ${JSON.stringify(actual)}`;
+
 /** A write may narrow its credential's ceiling, never widen it. */
 export function deriveStamp(grant: TenantGrant, askedVisibility: unknown): Stamp {
   return {

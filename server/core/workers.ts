@@ -6,7 +6,7 @@ import { workerFile } from './package-files';
 const MAX_BULK_THREADS = 8;
 
 /** `bulk` threads use every core but yield to requests; the one `urgent` thread is always warm. */
-export function workerPool<Task, Result>(name: 'parse-worker' | 'embed-worker', lane: 'bulk' | 'urgent') {
+export function workerPool<Task, Result>(name: `${string}-worker`, lane: 'bulk' | 'urgent') {
   const sizing =
     lane === 'bulk'
       ? { minThreads: 0, maxThreads: Math.min(availableParallelism(), MAX_BULK_THREADS), niceIncrement: 10 }

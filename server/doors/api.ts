@@ -6,7 +6,7 @@ import { Refusal } from '@/server/core/errors';
 import type { RequestOrigin } from '@/server/core/grant';
 import { LIMITS } from '@/server/core/limits';
 import { errorForCaller, errorHeaders } from '@/server/routers/errors';
-import type { Services } from '@/server/services';
+import type { Services } from '@/server/services/services';
 import { BodyBudget, readJsonText } from './body';
 import { type Door, sendJson } from './door';
 import { allowedOrigins, refuseForeignOrigin, requireOrigin } from './origin';

@@ -9,6 +9,7 @@ const DRAIN_MS = 10_000;
 /** Takes the port first, so that a taken one is told at once. Until `open`, requests wait and probes answer. */
 export async function listen({ host, port }: Settings) {
   let isReady = false;
+  let standIn: RequestListener | undefined;
   let open: (handler: RequestListener) => void = () => {};
   const handler = new Promise<RequestListener>((resolve) => {
     open = resolve;
@@ -18,7 +19,7 @@ export async function listen({ host, port }: Settings) {
     if (request.url === '/healthz') sendJson(response, 200, { status: 'alive' });
     else if (request.url === '/readyz')
       sendJson(response, isReady ? 200 : 503, { status: isReady ? 'ready' : 'not ready' });
-    else (await handler)(request, response);
+    else (standIn ?? (await handler))(request, response);
   });
   await once(server.listen(port, host), 'listening').catch((error) => {
     if (codeOf(error) === 'EADDRINUSE')
@@ -27,7 +28,13 @@ export async function listen({ host, port }: Settings) {
   });
 
   return {
+    /** Answers in place of the server until it opens. */
+    standIn(meanwhile: RequestListener) {
+      standIn = meanwhile;
+    },
+
     open(ready: RequestListener) {
+      standIn = undefined;
       open(ready);
       isReady = true;
     },

@@ -4,8 +4,7 @@ import { once } from 'es-toolkit';
 import type { RequestOrigin } from '@/server/core/grant';
 import { PACKAGE_ROOT } from '@/server/core/package-files';
 import { signInRequests } from '@/server/core/request-context';
-import { signInSeam } from '@/server/core/sign-in-seam';
-import type { Services } from '@/server/services';
+import type { Settings } from '@/server/core/settings';
 import { sendJson } from './door';
 
 const SIGN_IN_BODY_BYTES = 16 * 1024;
@@ -25,8 +24,7 @@ const contentSecurityPolicy = (nonce: string) =>
   ].join('; ');
 
 /** The console and next-auth, both served by Next.js. It is loaded when the first page is asked for. */
-export function createPages({ settings, signInOptions }: Services) {
-  signInSeam.bulkheadSignIn = signInOptions;
+export function createPages(settings: Settings) {
   process.env.NEXTAUTH_URL = settings.url;
   process.env.NEXT_TELEMETRY_DISABLED = '1';
 
@@ -61,3 +59,5 @@ export function createPages({ settings, signInOptions }: Services) {
     );
   };
 }
+
+export type Pages = ReturnType<typeof createPages>;

@@ -1,39 +1,24 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { forwardedAddress } from '@/server/auth/proxy';
 import type { RequestOrigin } from '@/server/core/grant';
-import { randomId } from '@/server/core/ids';
 import { MCP_PATHS } from '@/server/core/settings';
-import { errorForCaller, RESOURCE_METADATA_PATH } from '@/server/routers/errors';
-import type { Services } from '@/server/services';
+import { signInSeam } from '@/server/core/sign-in-seam';
+import { RESOURCE_METADATA_PATH } from '@/server/routers/errors';
+import type { Services } from '@/server/services/services';
 import { createApi } from './api';
 import { sendJson } from './door';
+import { guarded } from './guarded';
 import { mcpDoor } from './mcp';
-import { createPages } from './pages';
+import type { Pages } from './pages';
 import { restDoor } from './rest';
 import { trpcDoor } from './trpc';
 
 const DOORS = [restDoor, trpcDoor, mcpDoor];
 
-const securityHeaders = (url: string) =>
-  new Map(
-    Object.entries({
-      'content-security-policy': "default-src 'none'; frame-ancestors 'none'",
-      'x-content-type-options': 'nosniff',
-      'x-frame-options': 'DENY',
-      'referrer-policy': 'same-origin',
-      'cross-origin-opener-policy': 'same-origin',
-      'cross-origin-resource-policy': 'same-origin',
-      'permissions-policy': 'camera=(), microphone=(), geolocation=()',
-      ...(url.startsWith('https:') && { 'strict-transport-security': 'max-age=31536000' }),
-    }),
-  );
-
 /** Sends each request to its door, and everything else to the console. */
-export function createRequestHandler(services: Services) {
+export function createRequestHandler(services: Services, pages: Pages) {
   const { settings } = services;
   const api = createApi(services);
-  const pages = createPages(services);
-  const headers = securityHeaders(settings.url);
+  signInSeam.bulkheadSignIn = services.signInOptions;
 
   /** RFC 9728: tells an MCP client where to get a token. */
   function sendResourceMetadata(resourcePath: string, response: ServerResponse) {
@@ -53,18 +38,5 @@ export function createRequestHandler(services: Services) {
     return pages(path, request, response, origin);
   }
 
-  return async (request: IncomingMessage, response: ServerResponse) => {
-    const origin = {
-      id: randomId('request'),
-      address: forwardedAddress(settings, request.headers) ?? request.socket.remoteAddress ?? '',
-    };
-    response.setHeaders(headers).setHeader('x-request-id', origin.id);
-    try {
-      await dispatch(request, response, origin);
-    } catch (cause) {
-      const { message, code } = errorForCaller(cause, origin);
-      if (response.headersSent) response.destroy();
-      else sendJson(response, 500, { message, code });
-    }
-  };
+  return guarded(settings, dispatch);
 }

@@ -21,6 +21,7 @@ export class ChromaProcess {
   onRestart = () => {};
   private child: ChildProcess | undefined;
   private lastWords = '';
+  private isWiping = false;
   private readonly stopping = new AbortController();
 
   private constructor(
@@ -53,6 +54,19 @@ export class ChromaProcess {
     await this.kill();
   }
 
+  /** Starts again with no files. `meanwhile` runs while Chroma is down. */
+  async wipe(meanwhile: () => Promise<void>) {
+    this.isWiping = true;
+    try {
+      await this.kill();
+      await meanwhile();
+      rmSync(this.folder, { recursive: true, force: true });
+      if (await this.launchOrWipe()) this.onRestart();
+    } finally {
+      this.isWiping = false;
+    }
+  }
+
   /** Chroma leaves a deleted collection's folder, vectors and all, on disk. */
   removeOrphans() {
     const data = join(this.folder, 'data');
@@ -75,7 +89,7 @@ export class ChromaProcess {
   private async supervise() {
     while (await sleep(WATCH_INTERVAL_MS, true, { signal: this.stopping.signal }).catch(() => false)) {
       // With its folder deleted it would run on, unable to write.
-      if (this.isRunning && existsSync(join(this.folder, 'data'))) continue;
+      if (this.isWiping || (this.isRunning && existsSync(join(this.folder, 'data')))) continue;
       log.warn({ lastWords: this.lastWords }, 'Chroma stopped or lost its files; restarting it');
       try {
         if (await this.launchOrWipe()) this.onRestart();

@@ -5,7 +5,7 @@ import type { Settings } from '@/server/core/settings';
 
 /** Where a scope's vectors live. The model is part of the name, so two models' vectors never mix. */
 export const collectionName = (layout: Settings['layout'], model: string, scope: GrantedScope) =>
-  `bulkhead-kb-${sha256(model).slice(0, 12)}-${layout === 'partitioned' ? scope.id : 'shared'}`;
+  `bulkhead-${scope.substrate}-${sha256(model).slice(0, 12)}-${layout === 'partitioned' ? scope.id : 'shared'}`;
 
 /** What tells the scope's records from the others in a collection. Its own partition needs nothing. */
 export const conditionsIn = (collection: string, scope: GrantedScope): Where[] =>

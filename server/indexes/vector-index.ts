@@ -169,7 +169,7 @@ export class VectorIndex {
    * Returns the scopes whose vectors are not where they belong. What they held under an earlier
    * model or layout is dropped.
    */
-  async survey(model: string, scopes: GrantedScope[]): Promise<GrantedScope[]> {
+  async survey(model: string, scopes: GrantedScope[]) {
     const byId = await this.listed();
     const nameOf = ({ collectionId }: GrantedScope) => byId.get(collectionId ?? '')?.name;
     this.collections.clear();
@@ -180,7 +180,15 @@ export class VectorIndex {
       if (name) await this.call(name, TIMEOUT_MS.write, () => this.client.deleteCollection({ name }));
     }
     this.onDeleted();
-    return misplaced;
+    return { misplaced, lost: misplaced.filter((scope) => !nameOf(scope)) };
+  }
+
+  async isLost({ collectionId }: GrantedScope) {
+    return !(await this.listed()).has(collectionId ?? '');
+  }
+
+  forgetCollections() {
+    this.collections.clear();
   }
 
   isUp(): Promise<boolean> {

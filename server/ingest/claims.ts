@@ -1,6 +1,6 @@
 import type { TenantGrant } from '@/server/core/grant';
 import type { PushError, PushWarning } from '@/server/core/push-report';
-import { type FalseClaim, falseClaims, type Stamp, widensClaim } from '@/server/core/stamp';
+import { describeClaim, type FalseClaim, falseClaims, type Stamp, widensClaim } from '@/server/core/stamp';
 import { MANY_VALUES, SPOOF_ROWS_PER_HOUR, type Spoof } from '@/server/store/spoofs';
 import { asArray, asObject, type Entry, type Envelope, partsOf } from './envelope';
 
@@ -10,9 +10,6 @@ export interface Verdict {
   rejection: PushError | undefined;
   warnings: PushWarning[];
 }
-
-const describe = ({ field, claimed, actual }: FalseClaim) =>
-  `${field} is claimed as ${JSON.stringify(claimed)}, but the credential gives ${JSON.stringify(actual)}`;
 
 /** Counts equal claims together, and bounds how many different ones a single push can make us keep. */
 function tally(claims: Iterable<FalseClaim & { refused: boolean }>) {
@@ -58,7 +55,7 @@ export function judgeClaims(grant: TenantGrant, stamp: Stamp, envelope: Envelope
       claim.field === 'visibility' ? ' Visibility is "team" or "private", set once for the whole push.' : '';
     rejection ??= {
       code: namesOtherTenant ? 'KB_INGEST_TENANT_MISMATCH' : 'KB_TENANT_SPOOF_REJECTED',
-      message: `Nothing was changed: ${describe(claim)}.${hint}`,
+      message: `Nothing was changed: ${describeClaim(claim)}.${hint}`,
       details: { ...claim, ...(typeof repo === 'string' && { repoSlug: repo.slice(0, 200) }) },
     };
   }
@@ -75,7 +72,7 @@ export function judgeClaims(grant: TenantGrant, stamp: Stamp, envelope: Envelope
     .map(
       ({ outcome, ...claim }): PushWarning => ({
         code: 'KB_STAMP_OVERWRITTEN',
-        message: `${describe(claim)}. The credential's value was used, and the claim was recorded.`,
+        message: `${describeClaim(claim)}. The credential's value was used, and the claim was recorded.`,
         details: claim,
       }),
     );

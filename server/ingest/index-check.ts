@@ -1,4 +1,5 @@
 import { uniq } from 'es-toolkit';
+import type { Substrate } from '@/server/core/access';
 import { keyOfChunk } from '@/server/core/chunk';
 import type { TenantGrant } from '@/server/core/grant';
 import type { VectorIndex } from '@/server/indexes/vector-index';
@@ -9,6 +10,7 @@ const EXAMPLES = 20;
 /** Compares Chroma's records with the stamps in SQL, both ways. No indexing step may run meanwhile. */
 export async function checkIndex(
   grant: TenantGrant,
+  only: Substrate | undefined,
   { store, vectors }: { store: Store; vectors: VectorIndex },
 ) {
   const result = { records: 0, falseStamps: 0, missing: 0, examples: [] as string[] };
@@ -18,6 +20,7 @@ export async function checkIndex(
   }
 
   for (const scope of await store.upkeep(grant).scopes()) {
+    if (only && scope.substrate !== only) continue;
     const backlog = store.backlog(scope);
     const held = new Set<number>();
     for await (const page of vectors.records(scope)) {

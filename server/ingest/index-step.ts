@@ -9,6 +9,12 @@ import type { ScopeBacklog } from '@/server/store/backlog';
 const STEP = { rows: 400, textsToEmbed: 64, bytesToEmbed: 100_000 };
 const LONGEST_RETRY_MS = 5 * 60_000;
 
+export interface StepParts {
+  embedder: Embedder;
+  vectors: VectorIndex;
+  onIndexLost(scope: GrantedScope): void;
+}
+
 type Due = Awaited<ReturnType<ScopeBacklog['due']>>[number];
 type Text = { textHash: string; text: string };
 
@@ -45,8 +51,7 @@ async function embedWhatWill(
 export async function indexStep(
   scope: GrantedScope,
   backlog: ScopeBacklog,
-  embedder: Embedder,
-  vectors: VectorIndex,
+  { embedder, vectors, onIndexLost }: StepParts,
 ) {
   const removals = await backlog.removals(STEP.rows);
   const due = await backlog.due(STEP.rows);
@@ -54,6 +59,7 @@ export async function indexStep(
   const model = embedder.model();
   const collection = await vectors.writer(model, scope);
   if (collection.collectionId !== scope.collectionId) {
+    if (scope.collectionId && (await vectors.isLost(scope))) onIndexLost(scope);
     await backlog.moveTo(collection.collectionId);
     return true;
   }

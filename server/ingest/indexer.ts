@@ -1,20 +1,18 @@
 import { EventEmitter, once } from 'node:events';
+import type { Substrate } from '@/server/core/access';
 import { Refusal } from '@/server/core/errors';
 import type { GrantedScope, TenantGrant } from '@/server/core/grant';
 import { log } from '@/server/core/log';
 import { Turns } from '@/server/core/turns';
-import { type Embedder, EmbedderError } from '@/server/embedding/embedder';
+import { EmbedderError } from '@/server/embedding/embedder';
 import type { KeywordIndex } from '@/server/indexes/keyword-index';
-import type { VectorIndex } from '@/server/indexes/vector-index';
 import type { Store } from '@/server/store/store';
 import { FairQueue, type ScopeName } from './fair-queue';
 import { checkIndex } from './index-check';
-import { indexStep } from './index-step';
+import { indexStep, type StepParts } from './index-step';
 
-interface Parts {
+interface Parts extends StepParts {
   store: Store;
-  embedder: Embedder;
-  vectors: VectorIndex;
   keywords: KeywordIndex;
   backgroundGrant(tenantId: string): TenantGrant;
 }
@@ -64,6 +62,10 @@ export class Indexer {
     this.queue.wake(scope);
   }
 
+  wake(scope: ScopeName) {
+    this.queue.wakeUnlessResting(scope);
+  }
+
   /** Waits until each chunk in the range has been tried, indexing has stopped, or the time is up. */
   async waitFor(scope: GrantedScope, { from, to }: { from: number; to: number }, waitMs: number) {
     const backlog = this.parts.store.backlog(scope);
@@ -82,15 +84,14 @@ export class Indexer {
       clearTimeout(timer);
       giveUp();
     }
-    return { unindexed: await backlog.unindexed(from, to), stoppedBecause: await backlog.error() };
   }
 
   /** Makes both of a tenant's indexes again from SQL, at no cost in embedding. Returns the chunks queued. */
-  rebuild(grant: TenantGrant) {
+  rebuild(grant: TenantGrant, only?: Substrate) {
     return this.turns.take(grant.tenantId, async () => {
       const upkeep = this.parts.store.upkeep(grant);
-      const scopes = await upkeep.scopes();
-      const chunks = await upkeep.queueEverything();
+      const scopes = (await upkeep.scopes()).filter(({ substrate }) => substrate === (only ?? substrate));
+      const chunks = await upkeep.queue(scopes);
       for (const scope of scopes) this.queue.wake(scope);
       await this.clear(scopes);
       return chunks;
@@ -98,16 +99,16 @@ export class Indexer {
   }
 
   /** Empties a tenant's indexes, and lets no indexing step run until `deleteRows` has. */
-  forget(tenantId: string, deleteRows: () => Promise<void>) {
+  forget<Result>(tenantId: string, deleteRows: () => Promise<Result>) {
     const { store, backgroundGrant } = this.parts;
     return this.turns.take(tenantId, async () => {
       await this.clear(await store.upkeep(backgroundGrant(tenantId)).scopes());
-      await deleteRows();
+      return deleteRows();
     });
   }
 
-  check(grant: TenantGrant) {
-    return this.turns.take(grant.tenantId, () => checkIndex(grant, this.parts).catch(explainOutage));
+  check(grant: TenantGrant, only?: Substrate) {
+    return this.turns.take(grant.tenantId, () => checkIndex(grant, only, this.parts).catch(explainOutage));
   }
 
   async stop() {
@@ -130,7 +131,8 @@ export class Indexer {
     const scopes: GrantedScope[] = [];
     for (const tenantId of tenantIds)
       scopes.push(...(await store.upkeep(backgroundGrant(tenantId)).scopes()));
-    const misplaced = await vectors.survey(embedder.model(), scopes);
+    const { misplaced, lost } = await vectors.survey(embedder.model(), scopes);
+    for (const scope of lost) this.parts.onIndexLost(scope);
     for (const scope of misplaced) {
       await store.backlog(scope).moveTo(null);
       this.queue.wake(scope);
@@ -145,12 +147,12 @@ export class Indexer {
 
   /** Returns when to serve the scope again, or null when it is done. */
   private async serve({ id, tenantId }: ScopeName): Promise<Date | null> {
-    const { store, embedder, vectors, backgroundGrant } = this.parts;
+    const { store, backgroundGrant } = this.parts;
     const scope = await store.upkeep(backgroundGrant(tenantId)).scope(id);
     if (!scope) return null;
     const backlog = store.backlog(scope);
     try {
-      const worked = await indexStep(scope, backlog, embedder, vectors);
+      const worked = await indexStep(scope, backlog, this.parts);
       this.failuresInARow.delete(id);
       if (scope.indexError) await backlog.setError(null);
       return worked ? new Date() : await backlog.nextRetry();

@@ -43,7 +43,12 @@ export function createIngest({ store, embedder, keywords, indexer }: Parts) {
   ) {
     const range = tally.report.backlog;
     if (!range) return NOTHING_TO_EMBED;
-    const { unindexed, stoppedBecause } = await indexer.waitFor(scope, range, waitMs);
+    await indexer.waitFor(scope, range, waitMs);
+    const backlog = store.backlog(scope);
+    const [unindexed, stoppedBecause] = [
+      await backlog.unindexed(range.from, range.to),
+      await backlog.error(),
+    ];
     const left = unindexed.flatMap(({ seq, error }) => {
       const chunk = queued.get(seq);
       return chunk ? [{ ...chunk, cause: error ?? stoppedBecause }] : [];

@@ -14,6 +14,7 @@ export class Tally {
   };
 
   readonly warn = (warning: PushWarning) => {
+    this.report.warningCount += 1;
     if (this.report.warnings.length < MAX_LISTED) this.report.warnings.push(warning);
   };
 }

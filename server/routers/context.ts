@@ -1,6 +1,6 @@
 import type { Principal } from '@/server/auth/principal';
 import type { RequestOrigin } from '@/server/core/grant';
-import type { Services } from '@/server/services';
+import type { Services } from '@/server/services/services';
 
 /** What a door hands to an operation. */
 export interface Context {

@@ -1,9 +1,15 @@
 import type { AnyProcedure, inferRouterInputs, inferRouterOutputs } from '@trpc/server';
 import { account, me } from './access/account';
+import { agents } from './access/agents';
 import { links, signInMethods } from './access/links';
 import { members } from './access/members';
 import { tokens } from './access/tokens';
 import { users } from './access/users';
+import { alerts } from './alerts/alerts';
+import { webhooks } from './alerts/webhooks';
+import { backups, imports } from './backups/backups';
+import { jobs } from './backups/jobs';
+import { restores } from './backups/restores';
 import { deployment } from './deployment/deployment';
 import { health } from './deployment/health';
 import { documents } from './kb/documents';
@@ -14,6 +20,8 @@ import { repos } from './kb/repos';
 import { search } from './kb/search';
 import { audit, tenantAudit } from './logs/audit';
 import { spoofs, tenantSpoofs } from './logs/spoofs';
+import { memories } from './memory/memories';
+import { summaries } from './memory/summaries';
 import { type Declaration, router } from './operation';
 import { tenants } from './tenants/tenants';
 
@@ -26,6 +34,8 @@ export const appRouter = router({
   pushes,
   indexing,
   ingestionProgress,
+  memories,
+  summaries,
 
   me,
   account,
@@ -34,12 +44,19 @@ export const appRouter = router({
   tenants,
   tokens,
   members,
+  agents,
   users,
 
   spoofs,
   tenantSpoofs,
   audit,
   tenantAudit,
+  backups,
+  restores,
+  imports,
+  jobs,
+  alerts,
+  webhooks,
   deployment,
   health,
 });

@@ -1,5 +1,6 @@
+import type { Substrate } from '@/server/core/access';
 import { allowsNothing, type ChunkFilter, type Hit, keyOfChunk } from '@/server/core/chunk';
-import type { TenantGrant } from '@/server/core/grant';
+import type { GrantedScope, TenantGrant } from '@/server/core/grant';
 import { storableText } from '@/server/core/text';
 import { type Embedder, EmbedderError } from '@/server/embedding/embedder';
 import type { KeywordIndex } from '@/server/indexes/keyword-index';
@@ -16,6 +17,9 @@ export interface SearchRequest extends ChunkFilter {
   mode: (typeof SEARCH_MODES)[number];
   /** Returns each file's best chunk only. */
   onePerFile?: boolean;
+  substrate?: Substrate;
+  /** Narrows the scopes that the Grant reaches. */
+  onlyIn?: (scope: GrantedScope) => boolean;
 }
 
 export type ScoredChunk = StampedChunk & { score: number };
@@ -71,7 +75,7 @@ export function createSearch({ store, embedder, vectors, keywords, onVectorsLost
     // Started first, so that the model's thread works while SQL is read.
     const queryVector = mode === 'keyword' ? undefined : embedder.embedQuery(query);
     queryVector?.catch(() => {});
-    const reader = await store.chunks(grant);
+    const reader = await store.chunks(grant, request.substrate, request.onlyIn);
     if (allowsNothing(request)) return { results: [], degradedReason: null };
     let vectorFailure: string | undefined;
 
@@ -121,3 +125,5 @@ export function createSearch({ store, embedder, vectors, keywords, onVectorsLost
     }
   };
 }
+
+export type Search = ReturnType<typeof createSearch>;

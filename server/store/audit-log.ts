@@ -1,6 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
-import { auditHash, DEPLOYMENT_CHAIN } from '@/server/core/audit';
+import { auditHash, ERASURE_EVENT } from '@/server/core/audit';
 import type { ChainFault, ChainHead } from '@/server/core/audit-heads';
+import { DEPLOYMENT_CHAIN } from '@/server/core/audit-heads';
 import type { DeploymentGrant, TenantGrant } from '@/server/core/grant';
 import { type PageRequest, toPage } from '@/server/core/page';
 import { cursorOf, readCursor } from './cursor';
@@ -92,6 +93,12 @@ export function auditLog({ read }: Database, { tenantId }: DeploymentGrant | Ten
     async verify(saved: ChainHead[]) {
       // A saved head also vouches for a chain whose tenant has vanished. Another tenant's is ignored.
       const names = new Set([...(await chains()), ...(tenantId ? [] : saved.map(({ chain }) => chain))]);
+      // An erased tenant's chain is gone on purpose, which the deployment's own chain has to say.
+      const erasures = await read.auditEvent.findMany({
+        where: { chain: DEPLOYMENT_CHAIN, action: ERASURE_EVENT },
+        select: { target: true },
+      });
+      for (const { target } of erasures) if (target !== DEPLOYMENT_CHAIN) names.delete(target);
       const result = { chains: names.size, rows: 0, faults: [] as ChainFault[] };
       for (const chain of names) {
         const { rows, fault } = await verifyChain(

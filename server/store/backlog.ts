@@ -16,7 +16,7 @@ function unpack({ windows, data }: { windows: number; data: Uint8Array }): Embed
   return Array.from({ length: windows }, (_, row) => floats.subarray(row * width, (row + 1) * width));
 }
 
-async function queueAll(sql: Sql, scopeId: string, collectionId: string | null) {
+export async function queueAll(sql: Sql, scopeId: string, collectionId: string | null) {
   await sql.backlog.deleteMany({ where: { scopeId } });
   await sql.$executeRaw`INSERT INTO "Backlog" ("scopeId", "seq")
     SELECT "scopeId", "seq" FROM "Chunk" WHERE "scopeId" = ${scopeId}`;
@@ -186,13 +186,15 @@ export function indexUpkeep(database: Database, grant: TenantGrant) {
     },
 
     /** Returns the number of chunks queued. */
-    queueEverything: () =>
-      change(database, grant, async (sql) => {
-        const scopes = await sql.scope.findMany({ where, select: { id: true } });
+    async queue(scopes: GrantedScope[]) {
+      const work = async (sql: Sql) => {
         for (const { id } of scopes) await queueAll(sql, id, null);
         const chunks = await sql.backlog.count({ where: { scopeId: { in: scopes.map(({ id }) => id) } } });
         return { value: chunks, audit: [{ target: 'search indexes', after: { chunks } }] };
-      }),
+      };
+      // A rebuild that nobody asked for changes no content, and shows as an alert instead.
+      return grant.event ? change(database, grant, work) : (await database.write(work)).value;
+    },
   };
 }
 
@@ -207,3 +209,9 @@ export async function indexingOverview({ read }: Database) {
     scopesWithWork: scopes.filter(({ id }) => busy.has(id)),
   };
 }
+
+/** For a Chroma that is being emptied on purpose: every scope's chunks are due again. */
+export const requeueAllScopes = ({ write }: Database) =>
+  write(async (sql) => {
+    for (const { id } of await sql.scope.findMany({ select: { id: true } })) await queueAll(sql, id, null);
+  });

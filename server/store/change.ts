@@ -1,6 +1,8 @@
-import { auditHash, DEPLOYMENT_CHAIN } from '@/server/core/audit';
+import { auditHash } from '@/server/core/audit';
+import { DEPLOYMENT_CHAIN } from '@/server/core/audit-heads';
 import type { DeploymentGrant, TenantGrant } from '@/server/core/grant';
 import type { Database, Sql } from './database';
+import { Draft } from './journal-draft';
 
 export interface AuditEntry {
   target: string;
@@ -14,7 +16,8 @@ export interface AuditEntry {
 const asJson = (value: object | undefined) =>
   value ? JSON.stringify(value, (_, field) => (typeof field === 'bigint' ? Number(field) : field)) : null;
 
-async function append(sql: Sql, grant: DeploymentGrant | TenantGrant, action: string, entry: AuditEntry) {
+async function append(draft: Draft, grant: DeploymentGrant | TenantGrant, action: string, entry: AuditEntry) {
+  const { sql } = draft;
   const chain = grant.tenantId ?? entry.tenantId ?? DEPLOYMENT_CHAIN;
   const head = await sql.auditEvent.findFirst({
     where: { chain },
@@ -35,20 +38,29 @@ async function append(sql: Sql, grant: DeploymentGrant | TenantGrant, action: st
     before: asJson(entry.before),
     after: asJson(entry.after),
   };
-  await sql.auditEvent.createMany({ data: { ...facts, hash: auditHash(head?.hash ?? '', facts) } });
+  const row = { ...facts, hash: auditHash(head?.hash ?? '', facts) };
+  await sql.auditEvent.createMany({ data: row });
+  draft.put('auditEvent', row);
 }
 
-/** Commits a change together with its audit rows. Work that found nothing to change returns none. */
-export function change<Value>(
+/**
+ * Commits a change together with its audit rows and journal entries, and resolves once the journal has them.
+ * Work that found nothing to change returns no audit rows; it waits for the journal too, as it may be a retry.
+ */
+export async function change<Value>(
   database: Database,
   grant: DeploymentGrant | TenantGrant,
   work: (sql: Sql) => Promise<{ value: Value; audit: AuditEntry[] }>,
 ): Promise<Value> {
   const action = grant.event;
   if (!action) throw new Error('This operation declares no audit event, so it may not change anything.');
-  return database.write(async (sql) => {
-    const { value, audit } = await work(sql);
-    for (const entry of audit) await append(sql, grant, action, entry);
+  const result = await database.write(async (untracked) => {
+    const draft = new Draft(untracked, database.journal);
+    const { value, audit } = await work(draft.sql);
+    for (const entry of audit) await append(draft, grant, action, entry);
+    await draft.commit();
     return value;
   });
+  await database.journal?.sync();
+  return result;
 }

@@ -1,3 +1,4 @@
+import type { Substrate } from '@/server/core/access';
 import type { ChunkRef, ScopeChanges } from '@/server/core/chunk';
 import type { GrantedScope, TenantGrant } from '@/server/core/grant';
 import { type Database, findInSlices, type Sql } from './database';
@@ -46,8 +47,13 @@ export function scopeHistory(sql: Sql) {
 export type ScopeHistory = ReturnType<typeof scopeHistory>;
 
 /** Reads chunks from the scopes that the Grant reaches, and from no other. */
-export async function chunkReader({ read: sql }: Database, grant: TenantGrant) {
-  const scopes = await readableScopes(sql, grant);
+export async function chunkReader(
+  { read: sql }: Database,
+  grant: TenantGrant,
+  substrate: Substrate = 'kb',
+  only = (_: GrantedScope) => true,
+) {
+  const scopes = (await readableScopes(sql, grant, substrate)).filter(only);
   const inEachScope = async (find: (scope: GrantedScope) => Promise<Chunk[]>) =>
     (await Promise.all(scopes.map(async (scope) => stamped(scope, await find(scope))))).flat();
 

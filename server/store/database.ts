@@ -2,49 +2,81 @@ import { setImmediate } from 'node:timers/promises';
 import { PrismaBetterSqlite3 } from '@prisma/adapter-better-sqlite3';
 import { chunk } from 'es-toolkit';
 import pLimit from 'p-limit';
+import { DAY_MS } from '@/server/core/time';
 import { type Prisma, PrismaClient } from './generated/client';
+import { Journal } from './journal';
 import { migrate } from './migrate';
+import { WriteQueue } from './write-queue';
 
 export type Sql = Prisma.TransactionClient;
 
 export interface Database {
   /** Sees committed data only, and cannot write. */
   read: Sql;
-  /** Transactions run one at a time and are on disk when they resolve. */
+  /** Work runs one at a time, wholly or not at all, and is on disk when it resolves. */
   write<Result>(work: (sql: Sql) => Promise<Result>): Promise<Result>;
+  /** Reads the database as it stands at the first query, however long that takes. Writes go on. */
+  snapshot<Result>(work: (sql: Sql) => Promise<Result>): Promise<Result>;
+  /** Rewrites the files, so that no deleted row lingers in them. */
+  compact(): Promise<void>;
+  journal: Journal | undefined;
   close(): Promise<void>;
 }
 
-class DurableSqlite extends PrismaBetterSqlite3 {
-  override async connect() {
-    const connection = await super.connect();
-    await connection.executeScript('PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 67108864;');
-    return connection;
-  }
+export interface DatabaseOptions {
+  /** Without it, entries wait in the outbox for the process that has the journal. */
+  journalFolder?: string;
+  /** For a copy that a crash may spoil. */
+  isScratch?: boolean;
 }
 
-const LONGEST_TRANSACTION_MS = 10 * 60_000;
+function connect(file: string, readonly: boolean, synchronous: 'FULL' | 'OFF') {
+  class Adapter extends PrismaBetterSqlite3 {
+    override async connect() {
+      const connection = await super.connect();
+      await connection.executeScript(
+        `PRAGMA synchronous = ${synchronous}; PRAGMA journal_size_limit = 67108864;`,
+      );
+      return connection;
+    }
+  }
+  return new PrismaClient({
+    adapter: new Adapter({ url: `file:${file}`, readonly }),
+    errorFormat: 'minimal',
+  });
+}
 
 /**
  * The adapter has one connection, on which any query joins whichever transaction is open.
  * So reads get a connection of their own, and the writer is reachable only inside a transaction.
  */
-export function openDatabase(file: string): Database {
+export function openDatabase(file: string, { journalFolder, isScratch }: DatabaseOptions = {}): Database {
   migrate(file);
-  const connect = (readonly: boolean) =>
-    new PrismaClient({
-      adapter: new DurableSqlite({ url: `file:${file}`, readonly }),
-      errorFormat: 'minimal',
-    });
-  const writer = connect(false);
-  const reader = connect(true);
-  const inTurn = pLimit(1);
+  const writer = connect(file, false, isScratch ? 'OFF' : 'FULL');
+  const reader = connect(file, true, 'FULL');
+  // Opened now and kept, so that a backup can still be taken after the file has been deleted.
+  const snapshots = connect(file, true, 'FULL');
+  const opened = journalFolder && snapshots.ledger.count().then();
+  const queue = new WriteQueue<Sql>(writer);
+  const oneAtATime = pLimit(1);
   return {
     read: reader,
-    write: (work) => inTurn(() => writer.$transaction(work, { timeout: LONGEST_TRANSACTION_MS })),
+    write: (work) => queue.write(work),
+    snapshot: (work) => oneAtATime(() => snapshots.$transaction(work, { timeout: DAY_MS })),
+    compact: () =>
+      queue.between(async () => {
+        await writer.$executeRawUnsafe('VACUUM');
+        const [outcome] = await writer.$queryRawUnsafe<{ busy: unknown }[]>(
+          'PRAGMA wal_checkpoint(TRUNCATE)',
+        );
+        if (Number(outcome?.busy) !== 0)
+          throw new Error('Another program is reading the database, so its log cannot be emptied.');
+      }),
+    journal: journalFolder ? new Journal(journalFolder, reader) : undefined,
     async close() {
-      await reader.$disconnect();
-      await inTurn(() => writer.$disconnect());
+      await opened;
+      await Promise.all([reader.$disconnect(), snapshots.$disconnect()]);
+      await queue.between(() => writer.$disconnect());
     },
   };
 }

@@ -1,4 +1,4 @@
-import { groupBy, sumBy, uniq } from 'es-toolkit';
+import { groupBy, memoize, uniq } from 'es-toolkit';
 import type { Visibility } from '@/server/core/access';
 import { type FileKey, keyOfFile, type PreparedFile } from '@/server/core/chunk';
 import { notFound } from '@/server/core/errors';
@@ -7,43 +7,18 @@ import type { Stamp } from '@/server/core/stamp';
 import { change } from './change';
 import { type Database, findInSlices, inSlices, type Sql } from './database';
 import { diffFile } from './file-diff';
+import { filesOfRepo, noteDropped, overFiles, removeFiles, removeRepo, storedFiles } from './file-rows';
 import type { Prisma } from './generated/client';
+import { draftOf } from './journal-draft';
 import { ScopeEdit } from './scope-edit';
 import { writableScope } from './scopes';
-import { openQuota } from './usage';
-
-interface PathsWhere {
-  scopeId: string;
-  repoSlug: string;
-  sourcePath: { in: string[] };
-}
+import { openQuota, requireWritable } from './usage';
 
 export interface QueuedChunk {
   seq: number;
   file: FileKey;
   /** False when the scope already holds a vector for the same text. */
   needsEmbedding: boolean;
-}
-
-/** Runs a query over some files of a scope, one repo and one slice at a time. */
-async function overFiles<Result>(
-  scope: GrantedScope,
-  files: readonly FileKey[],
-  run: (where: PathsWhere) => PromiseLike<Result>,
-): Promise<Result[]> {
-  const results: Result[] = [];
-  for (const repoSlug of uniq(files.map((file) => file.repoSlug))) {
-    if (scope.repos && !scope.repos.includes(repoSlug)) throw notFound('repo');
-    const paths = files.filter((file) => file.repoSlug === repoSlug).map((file) => file.sourcePath);
-    const where = (slice: string[]) => ({ scopeId: scope.id, repoSlug, sourcePath: { in: slice } });
-    results.push(...(await inSlices(paths, (slice) => run(where(slice)))));
-  }
-  return results;
-}
-
-async function storedFiles(sql: Sql, scope: GrantedScope, files: readonly FileKey[]) {
-  const rows = await overFiles(scope, files, (where) => sql.file.findMany({ where }));
-  return new Map(rows.flat().map((row) => [keyOfFile(row), row]));
 }
 
 async function embeddedTexts(sql: Sql, scopeId: string, textHashes: string[]) {
@@ -65,11 +40,16 @@ async function replaceFiles(sql: Sql, scope: GrantedScope, stamp: Stamp, files: 
     sql.chunk.findMany({ where, omit: { content: true, name: true, ingestedAt: true } }),
   );
   const oldChunksOf = groupBy(oldChunks.flat(), keyOfFile);
+  const hasLostFiles = memoize(
+    async (slug: string) =>
+      (await sql.repo.count({ where: { scopeId: scope.id, slug, needsResync: true } })) > 0,
+  );
   const now = new Date();
   const origin = { originId: stamp.originId, originName: stamp.originAgentIdentity, ingestedAt: now };
   const rows: Prisma.FileCreateManyInput[] = [];
   const added: { seq: number; file: FileKey; textHash: string }[] = [];
   const overQuota: { file: PreparedFile; quota: string }[] = [];
+  const superseded: FileKey[] = [];
   let removed = 0;
 
   for (const pushed of files) {
@@ -92,6 +72,7 @@ async function replaceFiles(sql: Sql, scope: GrantedScope, stamp: Stamp, files: 
     });
     edit.grow(file.repoSlug, { files: old ? 0 : 1, chunks: diff.chunks, bytes: diff.bytes });
     removed += diff.removed.length;
+    if (diff.removed.length > 0 || (!old && (await hasLostFiles(file.repoSlug)))) superseded.push(file);
     rows.push({
       scopeId: scope.id,
       ...file,
@@ -106,6 +87,7 @@ async function replaceFiles(sql: Sql, scope: GrantedScope, stamp: Stamp, files: 
   await overFiles(scope, rows, (where) => sql.file.deleteMany({ where }));
   await inSlices(rows, (data) => sql.file.createMany({ data }));
   await edit.apply();
+  noteDropped(sql, scope, superseded);
   const embedded = await embeddedTexts(
     sql,
     scope.id,
@@ -123,26 +105,9 @@ async function replaceFiles(sql: Sql, scope: GrantedScope, stamp: Stamp, files: 
   };
 }
 
-async function removeFiles(sql: Sql, scope: GrantedScope, keys: readonly FileKey[]) {
-  const files = [...(await storedFiles(sql, scope, keys)).values()];
-  const edit = await ScopeEdit.begin(sql, scope);
-  await overFiles(scope, files, async (where) => {
-    const chunks = await sql.chunk.findMany({ where, select: { seq: true, textHash: true } });
-    for (const chunk of chunks) edit.remove(chunk);
-    await sql.file.deleteMany({ where });
-  });
-  for (const file of files)
-    edit.grow(file.repoSlug, { files: -1, chunks: -file.chunkCount, bytes: -file.byteCount });
-  await edit.apply();
-  return { filesRemoved: files.length, chunksRemoved: sumBy(files, ({ chunkCount }) => chunkCount) };
-}
-
-const filesOfRepo = (sql: Sql, scope: GrantedScope, repoSlug: string): Promise<FileKey[]> =>
-  sql.file.findMany({ where: { scopeId: scope.id, repoSlug }, select: { repoSlug: true, sourcePath: true } });
-
 /** Changes the files of the one scope that the Grant may write at this visibility. */
 export async function fileWriter(database: Database, grant: TenantGrant, visibility: Visibility) {
-  const scope = await writableScope(database, grant, visibility);
+  const scope = await writableScope(database, grant, 'kb', visibility);
   const repoKey = (slug: string) => ({ scopeId: scope.id, slug });
   const findRepo = async (sql: Sql, slug: string) =>
     scope.repos?.includes(slug) === false
@@ -162,7 +127,9 @@ export async function fileWriter(database: Database, grant: TenantGrant, visibil
     /** Returns the number of chunks removed. */
     remove: (files: readonly FileKey[]) =>
       change(database, grant, async (sql) => {
+        await requireWritable(sql, scope.tenantId);
         const after = await removeFiles(sql, scope, files);
+        noteDropped(sql, scope, files);
         const audit = after.filesRemoved > 0 ? [{ target: auditTarget(scope, files), after }] : [];
         return { value: after.chunksRemoved, audit };
       }),
@@ -170,14 +137,19 @@ export async function fileWriter(database: Database, grant: TenantGrant, visibil
     removeRepo: (repoSlug: string) =>
       change(database, grant, async (sql) => {
         if (!(await findRepo(sql, repoSlug))) throw notFound('repo');
-        const after = await removeFiles(sql, scope, await filesOfRepo(sql, scope, repoSlug));
-        await sql.repo.deleteMany({ where: repoKey(repoSlug) });
+        await requireWritable(sql, scope.tenantId);
+        const after = await removeRepo(sql, scope, repoSlug);
         return { value: after, audit: [{ target: auditTarget(scope, [{ repoSlug }]), after }] };
       }),
 
     setRevision: (repoSlug: string, after: { headRevision: string | null; needsResync: boolean }) =>
       change(database, grant, async (sql) => {
-        const { count } = await sql.repo.updateMany({ where: repoKey(repoSlug), data: after });
+        if (!after.needsResync && (await findRepo(sql, repoSlug))?.needsResync) {
+          // A whole push has said what the repo holds, so nothing that a backup has of it is wanted.
+          draftOf(sql)?.add(scope, { op: 'files.drop', repoSlug, paths: null });
+        }
+        const data = { ...after, ...(!after.needsResync && { expectedChunks: null }) };
+        const { count } = await sql.repo.updateMany({ where: repoKey(repoSlug), data });
         const entry = {
           target: auditTarget(scope, [{ repoSlug }]),
           ...(scope.visibility === 'team' && { after }),

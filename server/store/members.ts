@@ -3,6 +3,7 @@ import { notFound, Refusal } from '@/server/core/errors';
 import type { TenantGrant } from '@/server/core/grant';
 import { type AuditEntry, change } from './change';
 import type { Database, Sql } from './database';
+import { type Bequest, bequeath, privateContentOf } from './private-content';
 
 const include = { identity: { select: { id: true, name: true, email: true, disabledAt: true } } } as const;
 
@@ -52,6 +53,12 @@ export function memberStore(database: Database, grant: TenantGrant) {
       return rows.map(({ identity, role, createdAt }) => ({ ...identity, role, joinedAt: createdAt }));
     },
 
+    async privateContent(identityId: string) {
+      const belongs = { id: identityId, OR: [{ tenantId }, { memberships: { some: { tenantId } } }] };
+      if ((await database.read.identity.count({ where: belongs })) === 0) throw notFound('member');
+      return privateContentOf(database.read, tenantId, identityId);
+    },
+
     join: (role: TenantRole) =>
       change(database, grant, async (sql) => ({
         value: { role },
@@ -59,11 +66,15 @@ export function memberStore(database: Database, grant: TenantGrant) {
       })),
 
     /** A null role removes the member. */
-    setRole: (identityId: string, role: TenantRole | null) =>
+    setRole: (identityId: string, role: TenantRole | null, bequest: Bequest = {}) =>
       change(database, grant, async (sql) => {
         const member = await sql.membership.findFirst({ where: { tenantId, identityId } });
         if (!member) throw notFound('member');
-        const audit = await setMembership(sql, tenantId, identityId, role);
+        const fate = role ? undefined : await bequeath(sql, tenantId, identityId, bequest);
+        const audit = (await setMembership(sql, tenantId, identityId, role)).map((entry) => ({
+          ...entry,
+          after: { role, ...fate },
+        }));
         // An operator can always invite another admin; the tenant itself could not.
         if (
           member.role === 'admin' &&

@@ -1,7 +1,7 @@
-import { mkdirSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import Sqlite from 'better-sqlite3';
-import { messageOf, StartupError } from '@/server/core/errors';
+import { codeOf, messageOf, StartupError } from '@/server/core/errors';
 import { PACKAGE_ROOT } from '@/server/core/package-files';
 
 const MIGRATIONS = join(PACKAGE_ROOT, 'prisma/migrations');
@@ -27,6 +27,23 @@ export function migrate(file: string) {
     database.pragma('journal_mode = WAL');
     database.transaction(applyMissing).immediate(database);
   } catch (error) {
+    throw new StartupError(`The database ${file} cannot be opened: ${messageOf(error)}.`);
+  } finally {
+    database?.close();
+  }
+}
+
+/** Why the file cannot be what a deployment left behind, or undefined if it can. */
+export function databaseFault(file: string): string | undefined {
+  if (!existsSync(file)) return 'is missing';
+  let database: Sqlite.Database | undefined;
+  try {
+    database = new Sqlite(file);
+    if (database.pragma('quick_check(1)', { simple: true }) !== 'ok') return 'is corrupt';
+    const hasTables = database.prepare("SELECT 1 FROM sqlite_schema WHERE name = 'Tenant'").get();
+    return hasTables && database.prepare('SELECT 1 FROM "Tenant"').get() ? undefined : 'is empty';
+  } catch (error) {
+    if (/^SQLITE_(CORRUPT|NOTADB|IOERR_SHORT)/.test(codeOf(error) ?? '')) return 'is corrupt';
     throw new StartupError(`The database ${file} cannot be opened: ${messageOf(error)}.`);
   } finally {
     database?.close();

@@ -22,7 +22,7 @@ const shortened = (report: PushReport) =>
 /** The history and progress of pushes. It describes changes and is none itself, so it is not audited. */
 export function pushLog({ read, write }: Database, grant: TenantGrant) {
   const ownScopes = async () =>
-    (await readableScopes(read, grant)).filter(({ tenantId }) => tenantId === grant.tenantId);
+    (await readableScopes(read, grant, 'kb')).filter(({ tenantId }) => tenantId === grant.tenantId);
   // A report names paths in any repo, so a caller who cannot read them all sees only its own pushes.
   const seesAll = grant.repos === null && grant.permissions.has('kb:read');
   const visibleIn = (scopes: GrantedScope[]) => ({

@@ -20,7 +20,7 @@ const pastFolder = (folder: string) => `${folder.slice(0, -1)}0`;
 
 /** Browses the repos and files of the scopes that the Grant reaches. */
 export async function repoReader({ read: sql }: Database, grant: TenantGrant) {
-  const scopes = await readableScopes(sql, grant);
+  const scopes = await readableScopes(sql, grant, 'kb');
   const isOwnTeam = (scope: GrantedScope) => scope.tenantId === grant.tenantId && scope.visibility === 'team';
 
   async function locate({ repo, scope: scopeId }: RepoAddress) {

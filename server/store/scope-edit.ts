@@ -1,7 +1,8 @@
 import { uniq } from 'es-toolkit';
-import type { GrantedScope } from '@/server/core/grant';
+import type { ScopeKey } from '@/server/core/grant';
 import { findInSlices, inSlices, type Sql } from './database';
 import type { Prisma } from './generated/client';
+import { draftOf } from './journal-draft';
 
 export type NewChunk = Omit<Prisma.ChunkCreateManyInput, 'scopeId' | 'seq'>;
 
@@ -19,13 +20,20 @@ export class ScopeEdit {
 
   private constructor(
     private readonly sql: Sql,
-    private readonly scopeId: string,
+    private readonly scope: ScopeKey,
     private version: number,
   ) {}
 
-  static async begin(sql: Sql, { id }: GrantedScope) {
-    const { version } = await sql.scope.findUniqueOrThrow({ where: { id }, select: { version: true } });
-    return new ScopeEdit(sql, id, version);
+  static async begin(sql: Sql, scope: ScopeKey) {
+    const { version } = await sql.scope.findUniqueOrThrow({
+      where: { id: scope.id },
+      select: { version: true },
+    });
+    return new ScopeEdit(sql, scope, version);
+  }
+
+  private get scopeId() {
+    return this.scope.id;
   }
 
   /** Returns the chunk's sequence number. */
@@ -59,6 +67,7 @@ export class ScopeEdit {
       await sql.chunk.createMany({ data });
       await sql.backlog.createMany({ data: data.map(({ seq }) => ({ scopeId, seq })) });
     });
+    draftOf(sql)?.count(this.scope, this.added.length - this.removed.length);
     await this.dropUnusedVectors();
     await this.countIntoRepos();
     await sql.scope.updateMany({ where: { id: scopeId }, data: { version: this.version } });
@@ -81,7 +90,7 @@ export class ScopeEdit {
     const { sql, scopeId } = this;
     const pushedAt = new Date();
     for (const [slug, { files, chunks, bytes }] of this.growth) {
-      await sql.repo.upsert({
+      const { chunkCount, expectedChunks } = await sql.repo.upsert({
         where: { scopeId_slug: { scopeId, slug } },
         create: {
           scopeId,
@@ -98,6 +107,14 @@ export class ScopeEdit {
           byteCount: { increment: bytes },
           pushedAt,
         },
+      });
+      if (expectedChunks !== null && chunkCount >= expectedChunks) {
+        await sql.repo.updateMany({ where: { scopeId, slug }, data: { expectedChunks: null } });
+      }
+      draftOf(sql)?.add(this.scope, {
+        op: 'repo.size',
+        repoSlug: slug,
+        chunks: Math.max(chunkCount, expectedChunks ?? 0),
       });
     }
   }

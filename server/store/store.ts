@@ -1,13 +1,25 @@
+import type { DeploymentGrant } from '@/server/core/grant';
 import { accountStore } from './account';
 import { activityCounter } from './activity';
+import { adoptTenant } from './adopt';
+import { agentStore } from './agents';
+import { alertStore } from './alerts';
 import { auditLog } from './audit-log';
-import { indexingOverview, indexUpkeep, scopeBacklog } from './backlog';
+import { indexingOverview, indexUpkeep, requeueAllScopes, scopeBacklog } from './backlog';
 import { chunkReader, scopeHistory } from './chunks';
 import { credentialStore } from './credentials';
 import { type Database, openDatabase } from './database';
+import { type Dump, withDump } from './dump';
 import { fileWriter } from './files';
+import { foreignRows } from './foreign-rows';
+import { jobLog } from './jobs';
 import { invitationStore, linkStore } from './links';
+import { loaderOf } from './loader';
+import { lossWatch } from './losses';
 import { memberStore } from './members';
+import { idleSessions, memoryWriter, sessionSummaries } from './memories';
+import { memoryReader } from './memory-reader';
+import { merger } from './merge';
 import { failInterruptedPushes, pushLog } from './pushes';
 import { repoReader } from './repos';
 import { spoofLog } from './spoof-log';
@@ -16,10 +28,11 @@ import { tenantProfile, tenantRegistry } from './tenants';
 import { deploymentTokens, personalTokens, tenantTokens } from './tokens';
 import { userDirectory } from './users';
 import { vouch } from './vouched';
+import { webhookStore } from './webhooks';
 
 /** The only way into the database. A tenant's data is behind a Grant, or a scope handed out under one. */
-export function openStore(file: string) {
-  const database = openDatabase(file);
+export function openStore(file: string, journalFolder?: string) {
+  const database = openDatabase(file, { journalFolder });
   const bound =
     <Rest extends unknown[], Handle>(open: (database: Database, ...rest: Rest) => Handle) =>
     (...rest: Rest) =>
@@ -31,6 +44,9 @@ export function openStore(file: string) {
     chunks: bound(chunkReader),
     repos: bound(repoReader),
     pushes: bound(pushLog),
+    memoryWriter: bound(memoryWriter),
+    memories: bound(memoryReader),
+    sessionSummaries: bound(sessionSummaries),
     upkeep: bound(indexUpkeep),
     backlog: bound(scopeBacklog),
     history: scopeHistory(database.read),
@@ -38,6 +54,7 @@ export function openStore(file: string) {
     registry: bound(tenantRegistry),
     profile: bound(tenantProfile),
     members: bound(memberStore),
+    agents: bound(agentStore),
     invitations: bound(invitationStore),
     tenantTokens: bound(tenantTokens),
     personalTokens: bound(personalTokens),
@@ -51,10 +68,32 @@ export function openStore(file: string) {
     spoofs: bound(spoofLog),
     audit: bound(auditLog),
     activity,
+    alerts: bound(alertStore),
+    webhooks: bound(webhookStore),
+    losses: bound(lossWatch),
+
+    jobs: bound(jobLog),
+    dump: <Result>(grant: DeploymentGrant, work: (dump: Dump) => Promise<Result>) =>
+      withDump(database, grant, work),
+    loader: (_grant: DeploymentGrant) => loaderOf(database),
+    merger: bound(merger),
+    adoptTenant: bound(adoptTenant),
+    foreignRows: bound(foreignRows),
+    journal: database.journal?.files,
+    compact: database.compact,
+
+    /** Copies what waits in the outbox to the journal, and empties it. */
+    async syncJournal() {
+      await database.journal?.sync();
+      if (await database.read.outbox.findFirst({ select: { id: true } }))
+        await database.write(async (sql) => database.journal?.tidy(sql));
+    },
 
     // These come before any Grant, and return no content.
     credentials: credentialStore(database),
     indexingOverview: bound(indexingOverview),
+    requeueAllScopes: bound(requeueAllScopes),
+    idleSessions: bound(idleSessions),
     failInterruptedPushes: bound(failInterruptedPushes),
 
     async close() {

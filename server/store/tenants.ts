@@ -6,7 +6,7 @@ import { type PageRequest, toPage } from '@/server/core/page';
 import { change } from './change';
 import type { Database, Sql } from './database';
 import type { Tenant } from './generated/client';
-import { purgeTenant } from './purge';
+import { purgeTenant, rowsLeftOf } from './purge';
 import { TEAM_OWNER } from './scopes';
 import { usageOf } from './usage';
 
@@ -81,6 +81,9 @@ export function tenantRegistry(database: Database, grant: DeploymentGrant) {
             `${SHARED_TENANT} cannot be suspended. Revoke its tokens instead.`,
           );
         }
+        if (old.eraseAt && settings.status === 'active') {
+          throw new Refusal('CONFLICT', 'This tenant is due to be erased. Call that off first.');
+        }
         const fields = Object.keys(settings) as (keyof TenantSettings)[];
         const changed = fields.filter(
           (field) => settings[field] !== undefined && settings[field] !== old[field],
@@ -92,20 +95,37 @@ export function tenantRegistry(database: Database, grant: DeploymentGrant) {
         return { value: await withUsage(sql, tenant), audit };
       }),
 
-    async requireThrowAway(id: string) {
-      if ((await existing(read, id)).label) return;
-      throw new Refusal(
-        'FORBIDDEN',
-        'Only a throw-away tenant can be deleted at once. Suspend this one instead.',
-      );
-    },
+    get: (id: string) => existing(read, id),
 
-    /** Only the slug and the audit chain remain. */
+    /** Suspends the tenant until it is erased. Null calls the erasure off, and leaves it suspended. */
+    scheduleErasure: (id: string, eraseAt: Date | null) =>
+      change(database, grant, async (sql) => {
+        const old = await existing(sql, id);
+        if (id === SHARED_TENANT)
+          throw new Refusal('BAD_REQUEST', `${SHARED_TENANT} cannot be erased. Delete its repos instead.`);
+        if (!old.eraseAt && !eraseAt)
+          throw new Refusal('CONFLICT', 'No erasure is scheduled for this tenant.');
+        const tenant = await sql.tenant.update({ where: { id }, data: { eraseAt, status: 'suspended' } });
+        return {
+          value: await withUsage(sql, tenant),
+          audit: [{ target: id, tenantId: id, before: { eraseAt: old.eraseAt }, after: { eraseAt } }],
+        };
+      }),
+
+    dueForErasure: () =>
+      read.tenant.findMany({ where: { eraseAt: { lte: new Date() } }, select: { id: true } }),
+
+    erased: async () =>
+      (await read.tenant.findMany({ where: { status: 'deleted' }, select: { id: true } })).map(
+        ({ id }) => id,
+      ),
+
+    /** Only the slug remains, and a row in the deployment's chain. Returns how many rows of it are left. */
     purge: (id: string) =>
       change(database, grant, async (sql) => {
-        const { name, usage } = await withUsage(sql, await existing(sql, id));
+        const isNew = (await sql.tenant.count({ where: { id, ...NOT_DELETED } })) > 0;
         await purgeTenant(sql, id);
-        return { value: undefined, audit: [{ target: id, tenantId: id, before: { name, ...usage } }] };
+        return { value: await rowsLeftOf(sql, id), audit: isNew ? [{ target: id }] : [] };
       }),
 
     /** Deployment-wide counts, and the tenants whose indexing has stopped. */
@@ -128,7 +148,9 @@ export function tenantRegistry(database: Database, grant: DeploymentGrant) {
       const stalled = waiting.flatMap(({ scopeId, _count: pending, _max }) => {
         const scope = scopes.find(({ id }) => id === scopeId);
         const reason = scope?.indexError ?? _max.error;
-        return scope && reason ? [{ tenantId: scope.tenantId, pending, reason }] : [];
+        return scope && reason
+          ? [{ tenantId: scope.tenantId, substrate: scope.substrate, pending, reason }]
+          : [];
       });
       return {
         tenants: {
@@ -136,7 +158,13 @@ export function tenantRegistry(database: Database, grant: DeploymentGrant) {
           suspended: counted('suspended'),
           samples: await read.tenant.count({ where: { label: 'sample', ...NOT_DELETED } }),
         },
-        content: { repos: _count, chunks: _sum.chunkCount ?? 0, bytes: Number(_sum.byteCount ?? 0) },
+        content: {
+          memories:
+            (await read.memorySession.aggregate({ _sum: { memoryCount: true } }))._sum.memoryCount ?? 0,
+          repos: _count,
+          chunks: _sum.chunkCount ?? 0,
+          bytes: Number(_sum.byteCount ?? 0),
+        },
         indexing: { pending: sumBy(waiting, (row) => row._count), stalled },
       };
     },

@@ -59,7 +59,7 @@ export async function checkIsolation(operator: OwnApi) {
   } finally {
     const run = async () => {
       for (const slug of slugs) await removeThrowAway(operator, slug);
-      return `${slugs.join(' and ')} are gone; their audit rows remain.`;
+      return `${slugs.join(' and ')} are gone, with all that they held.`;
     };
     checks.push(await attempt({ promise: 'Clean-up', name: 'Throw-away tenants are deleted', run }));
   }

@@ -63,6 +63,44 @@ export class Caller {
     return (await this.trpc.search.query({ query, ...options })).results;
   }
 
+  /** Saves a memory whose response is the text. */
+  remember(text, options = {}) {
+    return this.trpc.memories.add.mutate({
+      prompt: 'Note this.',
+      thought: 'Noting it.',
+      response: text,
+      sessionId: 'session',
+      ...options,
+    });
+  }
+
+  /** The responses of every memory that it can read, sorted. */
+  async remembered() {
+    const texts = [];
+    for (let cursor; cursor !== null; ) {
+      const page = await this.trpc.memories.sessions.query({ cursor, limit: 200 });
+      cursor = page.nextCursor;
+      for (const { sessionId, scope, memoryCount } of page.items) {
+        for (let offset = 0; offset < memoryCount; offset += 1000) {
+          const { memories } = await this.trpc.memories.ofSession.query({
+            sessionId,
+            scope,
+            offset,
+            limit: 1000,
+          });
+          texts.push(...memories.map(({ response }) => response));
+        }
+      }
+    }
+    return texts.sort();
+  }
+
+  async recall(query, options = {}) {
+    return (await this.trpc.memories.search.query({ query, ...options })).results.map(
+      ({ response }) => response,
+    );
+  }
+
   /** Goes through next-auth as a browser does. */
   async signIn(email, secret = password) {
     const csrf = await fetch(`${this.url}/api/auth/csrf`);

@@ -54,3 +54,13 @@ export async function contentOf(caller, repo = 'repo') {
   const inOrder = (chunks) => chunks.sort((a, b) => a.line - b.line).map(({ content }) => content);
   return Object.fromEntries(Object.entries(files).map(([path, chunks]) => [path, inOrder(chunks).join('')]));
 }
+
+export const untilJobsEnd = (server) =>
+  expect.poll(() => server.sql("SELECT id FROM Job WHERE status = 'running'"), { interval: 20 }).toEqual([]);
+
+/** Waits for a job that has been started, and gives it as it ended. */
+export async function ended(server, starting) {
+  const { id } = await starting;
+  await untilJobsEnd(server);
+  return server.operator.trpc.jobs.get.query({ id });
+}

@@ -5,12 +5,12 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { fileURLToPath } from 'node:url';
 import Sqlite from 'better-sqlite3';
 import getPort from 'get-port';
+import { PACKAGE_ROOT } from '@/server/core/package-files';
 import { Caller, password } from './caller';
 
-export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
+export const ROOT = PACKAGE_ROOT;
 const CLI = join(ROOT, 'bin/bulkhead');
 
 export const unique = (stem) => `${stem}-${randomBytes(4).toString('hex')}`;
@@ -54,7 +54,7 @@ export class TestServer {
     return server;
   }
 
-  /** Starts it on the same home and port. Changed settings stay changed. */
+  /** Starts it on the same home and port, until it is ready or has a `recoveryUrl`. Changed settings stay changed. */
   async start(changes = {}) {
     Object.assign(this.settings, changes);
     this.process = spawn(process.execPath, [CLI, 'serve', '--json'], {
@@ -69,7 +69,9 @@ export class TestServer {
       createInterface({ input: this.process.stdout }).once('line', resolve);
       this.process.once('close', () => reject(new Error(`The server did not start:\n${this.output}`)));
     });
-    Object.assign(this, { setupUrl: undefined }, JSON.parse(ready), { url: this.url });
+    Object.assign(this, { setupUrl: undefined, recoveryUrl: undefined }, JSON.parse(ready), {
+      url: this.url,
+    });
   }
 
   async stop(signal = 'SIGTERM') {

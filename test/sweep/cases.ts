@@ -1,5 +1,6 @@
 import { password } from '@/test/support/caller';
 import { unique } from '@/test/support/server';
+import { alertCases, backupCases } from './operator-cases';
 
 const none = () => ({});
 const question = () => ({ query: 'What is the harbour code?' });
@@ -14,6 +15,9 @@ const newTenant = async ({ server }) => ({ tenant: (await server.tenant({ label:
 const ownToken = async ({ admin, tenant }) => ({
   id: (await admin.trpc.account.createToken.mutate({ tenant, scopes: ['kb:read'] })).id,
 });
+const turn = { prompt: 'Prompt.', thought: 'Thought.', response: 'Response.' };
+const newMemory = ({ owner }) =>
+  owner.trpc.memories.add.mutate({ ...turn, sessionId: unique('session'), visibility: 'team' });
 const invitation = ({ owner, tenant }) =>
   owner.trpc.members.invite.mutate({ tenant, label: 'guest', role: 'reader' });
 const after = (first, undo) => async (world) => {
@@ -50,6 +54,25 @@ export const cases = {
   'indexing.check': { input: none },
   'indexing.rebuild': { input: none },
   ingestionProgress: { input: none },
+
+  'memories.add': { input: ({ sessionId }) => ({ ...turn, sessionId, visibility: 'team' }) },
+  'memories.ofSession': { input: ({ sessionId, memoryScope }) => ({ sessionId, scope: memoryScope }) },
+  'memories.search': { input: ({ sessionId }) => ({ ...question(), sessionId }) },
+  'memories.sessions': { input: none },
+  'memories.purgeSession': {
+    input: async (world) => ({ sessionId: (await newMemory(world)).sessionId, scope: world.memoryScope }),
+  },
+  'memories.remove': { input: async (world) => ({ id: (await newMemory(world)).id }) },
+  'summaries.save': {
+    input: async (world) => ({
+      sessionId: (await newMemory(world)).sessionId,
+      title: 'Title',
+      summary: 'Summary.',
+      visibility: 'team',
+    }),
+  },
+  'summaries.list': { input: none },
+  'summaries.search': { input: question },
 
   me: { input: none },
   'account.changePassword': { input: () => ({ current: password, password }) },
@@ -101,6 +124,10 @@ export const cases = {
   'tenants.remove': {
     input: (world) => newTenant(world).then(({ tenant }) => ({ tenant, confirm: tenant })),
   },
+  'tenants.erase': { input: (world) => newTenant(world).then(({ tenant }) => ({ tenant, confirm: tenant })) },
+  'tenants.cancelErasure': {
+    input: after(newTenant, (api, { tenant }) => api.tenants.erase.mutate({ tenant, confirm: tenant })),
+  },
   'tenants.get': { input: none },
   'tenants.usage': { input: none },
   'tenants.activity': { input: none },
@@ -114,9 +141,18 @@ export const cases = {
   'members.join': { input: () => ({ role: 'reader' }), as: 'joiner' },
   'members.setRole': { input: async (world) => ({ ...(await newMember(world)), role: 'writer' }) },
   'members.remove': { input: newMember },
+  'members.privateContent': { input: ({ owner }) => ({ id: owner.identity.id }) },
   'members.invitations': { input: none },
   'members.invite': { input: () => ({ label: 'guest', role: 'admin' }) },
   'members.withdrawInvitation': { input: async (world) => ({ id: (await invitation(world)).id }) },
+
+  'agents.list': { input: none },
+  'agents.remove': {
+    input: async ({ server, tenant }) => ({
+      id: (await server.agent(tenant)).identity.id,
+      privateContent: 'purge',
+    }),
+  },
 
   'users.list': { input: none },
   'users.setRole': { input: async (world) => ({ ...(await newMember(world)), deploymentRole: 'auditor' }) },
@@ -153,6 +189,9 @@ export const cases = {
   'tenantAudit.export': { input: ({ tenant }) => ({ chain: tenant }) },
   'tenantAudit.heads': { input: none },
   'tenantAudit.verify': { input: async ({ operator }) => operator.trpc.audit.heads.query() },
+
+  ...backupCases,
+  ...alertCases,
 
   'deployment.overview': { input: none },
   'deployment.activity': { input: none },

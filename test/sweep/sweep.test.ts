@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { operations } from '@/server/routers/root';
-import { LAYOUTS, untilIndexed } from '@/test/support/lifecycle';
+import { LAYOUTS, untilIndexed, untilJobsEnd } from '@/test/support/lifecycle';
 import { TestServer } from '@/test/support/server';
 import { cases } from './cases';
 import { doorsOf } from './doors';
@@ -83,7 +83,6 @@ describe.each(LAYOUTS)('in the %s layout', (layout) => {
       const { input: inputFor, secret } = cases[operation.path];
       const good = { ...(isInTenant(operation) && { tenant }), ...(await inputFor(world)) };
       const input = secret ? { ...good, [secret]: '0'.repeat(64) } : good;
-      const lastAudit = () => server.sql('SELECT max(rowid) AS last FROM AuditEvent')[0].last;
       const victimsAudit = () => server.sql('SELECT count(*) FROM AuditEvent WHERE chain = ?', tenant);
       const victimsAuditBefore = victimsAudit();
       // An address for each operation, so that these refusals do not add up to a throttle.
@@ -130,6 +129,7 @@ describe.each(LAYOUTS)('in the %s layout', (layout) => {
             tenant,
             world.chunk.id,
             world.chunk.scope,
+            world.memoryScope,
             world.pushId,
             world.owner.tokenId,
           ]) {
@@ -140,16 +140,20 @@ describe.each(LAYOUTS)('in the %s layout', (layout) => {
       expect(victimsAudit()).toEqual(victimsAuditBefore);
 
       // The same input works for the right caller, so the refusals above were not about the input.
-      const auditBefore = lastAudit();
+      const auditBefore = new Set(server.sql('SELECT hash FROM AuditEvent').map(({ hash }) => hash));
       const doors = doorsOf(operation);
       const isQuery = operation.procedure._def.type === 'query';
       for (const [door, call] of isQuery ? doors : [doors[LAYOUTS.indexOf(layout)]]) {
         const { status, text } = await call(rightfulCaller(world, operation), good);
         expect(status, `${door}: ${text}`).toBe(200);
+        // Operators see counts and logs, but no content.
+        if (operation.permission.startsWith('deployment:')) expect(text).not.toContain('harbour code');
       }
       const actions = server
-        .sql('SELECT action FROM AuditEvent WHERE rowid > ?', auditBefore)
+        .sql('SELECT * FROM AuditEvent')
+        .filter(({ hash }) => !auditBefore.has(hash))
         .map(({ action }) => action);
+      await untilJobsEnd(server);
       if (isQuery) expect(actions).toEqual([]);
       else expect(actions).toContainEqual(operation.event ?? expect.any(String));
       await untilIndexed(world.owner);

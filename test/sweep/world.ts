@@ -23,6 +23,21 @@ export async function buildWorld(server) {
   await owner.trpc.ingest.mutate({ repoSlug: repo, files: [classRecord] });
   const [chunk] = await owner.search('harbour code', { mode: 'keyword' });
 
+  const sessionId = 'harbour-session';
+  const remembered = { prompt: 'What is the harbour code?', thought: MARKER, response: MARKER, sessionId };
+  for (const visibility of ['private', 'team']) {
+    await owner.trpc.memories.add.mutate({ ...remembered, visibility });
+    await owner.trpc.summaries.save.mutate({
+      sessionId,
+      visibility,
+      title: MARKER,
+      summary: 'The harbour code.',
+    });
+  }
+  const memoryScope = (await owner.trpc.memories.sessions.query({})).owners.find(
+    ({ visibility }) => visibility === 'team',
+  ).scope;
+
   const other = (await server.tenant()).slug;
   const otherAgent = await server.agent(other, { scopes: TOKEN_SCOPES });
   await otherAgent.push({ 'own.md': 'The harbour code is posted at the gate.\n' });
@@ -45,6 +60,8 @@ export async function buildWorld(server) {
     path,
     pushId,
     chunk,
+    sessionId,
+    memoryScope,
     spoofId: (await owner.trpc.tenantSpoofs.list.query({ tenant })).items[0].id,
     admin: await server.person({ tenant, role: 'admin', name: `${MARKER} admin` }),
     reader: await server.person({ tenant, role: 'reader' }),

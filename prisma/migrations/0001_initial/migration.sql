@@ -8,6 +8,7 @@ CREATE TABLE "Tenant" (
   "maxMemories" INTEGER,
   "requestsPerMinute" INTEGER,
   "label" TEXT,
+  "eraseAt" DATETIME,
   "createdAt" DATETIME NOT NULL
 );
 
@@ -108,6 +109,7 @@ CREATE TABLE "Repo" (
   "slug" TEXT NOT NULL,
   "headRevision" TEXT,
   "needsResync" BOOLEAN NOT NULL,
+  "expectedChunks" INTEGER,
   "fileCount" INTEGER NOT NULL,
   "chunkCount" INTEGER NOT NULL,
   "byteCount" BIGINT NOT NULL,
@@ -262,3 +264,93 @@ CREATE TABLE "Activity" (
   PRIMARY KEY ("tenantId", "hour")
 );
 CREATE INDEX "Activity_hour_idx" ON "Activity" ("hour");
+
+CREATE TABLE "MemorySession" (
+  "scopeId" TEXT NOT NULL,
+  "id" TEXT NOT NULL,
+  "memoryCount" INTEGER NOT NULL,
+  "lastAt" DATETIME NOT NULL,
+  "summaryDue" BOOLEAN NOT NULL,
+  PRIMARY KEY ("scopeId", "id"),
+  FOREIGN KEY ("scopeId") REFERENCES "Scope" ("id")
+);
+CREATE INDEX "MemorySession_scopeId_lastAt_id_idx" ON "MemorySession" ("scopeId", "lastAt", "id");
+CREATE INDEX "MemorySession_summaryDue_lastAt_idx" ON "MemorySession" ("summaryDue", "lastAt");
+
+CREATE TABLE "Ledger" (
+  "stream" TEXT NOT NULL PRIMARY KEY,
+  "seq" INTEGER NOT NULL,
+  "kb" INTEGER NOT NULL,
+  "memory" INTEGER NOT NULL
+);
+
+CREATE TABLE "Outbox" (
+  "id" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+  "stream" TEXT NOT NULL,
+  "seq" INTEGER NOT NULL,
+  "entry" TEXT NOT NULL
+);
+
+CREATE TABLE "Job" (
+  "id" TEXT NOT NULL PRIMARY KEY,
+  "kind" TEXT NOT NULL,
+  "status" TEXT NOT NULL,
+  "actorName" TEXT NOT NULL,
+  "request" TEXT NOT NULL,
+  "result" TEXT,
+  "error" TEXT,
+  "step" TEXT NOT NULL,
+  "done" INTEGER NOT NULL,
+  "total" INTEGER NOT NULL,
+  "pausedTenantId" TEXT,
+  "startedAt" DATETIME NOT NULL,
+  "finishedAt" DATETIME
+);
+CREATE INDEX "Job_startedAt_id_idx" ON "Job" ("startedAt", "id");
+CREATE INDEX "Job_kind_startedAt_idx" ON "Job" ("kind", "startedAt");
+CREATE INDEX "Job_pausedTenantId_idx" ON "Job" ("pausedTenantId");
+
+CREATE TABLE "Alert" (
+  "id" TEXT NOT NULL PRIMARY KEY,
+  "rule" TEXT NOT NULL,
+  "tenantId" TEXT,
+  "severity" TEXT NOT NULL,
+  "detail" TEXT NOT NULL,
+  "raisedAt" DATETIME NOT NULL,
+  "seenAt" DATETIME NOT NULL,
+  "acknowledgedBy" TEXT,
+  "silencedUntil" DATETIME,
+  "resolvedAt" DATETIME,
+  "resolvedBy" TEXT
+);
+CREATE INDEX "Alert_resolvedAt_raisedAt_idx" ON "Alert" ("resolvedAt", "raisedAt");
+CREATE INDEX "Alert_raisedAt_id_idx" ON "Alert" ("raisedAt", "id");
+CREATE INDEX "Alert_rule_tenantId_resolvedAt_idx" ON "Alert" ("rule", "tenantId", "resolvedAt");
+
+CREATE TABLE "AlertRule" (
+  "id" TEXT NOT NULL PRIMARY KEY,
+  "severity" TEXT NOT NULL
+);
+
+CREATE TABLE "Webhook" (
+  "id" TEXT NOT NULL PRIMARY KEY,
+  "name" TEXT NOT NULL,
+  "host" TEXT NOT NULL,
+  "format" TEXT NOT NULL,
+  "minSeverity" TEXT NOT NULL,
+  "sealed" TEXT NOT NULL,
+  "createdAt" DATETIME NOT NULL
+);
+
+CREATE TABLE "Delivery" (
+  "id" TEXT NOT NULL PRIMARY KEY,
+  "webhookId" TEXT NOT NULL,
+  "tenantId" TEXT,
+  "notice" TEXT NOT NULL,
+  "attempts" INTEGER NOT NULL,
+  "nextAt" DATETIME,
+  "error" TEXT,
+  "createdAt" DATETIME NOT NULL
+);
+CREATE INDEX "Delivery_nextAt_idx" ON "Delivery" ("nextAt");
+CREATE INDEX "Delivery_webhookId_createdAt_idx" ON "Delivery" ("webhookId", "createdAt");

@@ -5,7 +5,7 @@ import type { DeploymentGrant, TenantGrant } from '@/server/core/grant';
 import { displayName } from '@/server/core/names';
 import { DAY_MS, fromNow } from '@/server/core/time';
 import { instant, newLinkOutput } from '@/server/routers/schemas';
-import type { Services } from '@/server/services';
+import type { Services } from '@/server/services/services';
 import type { Offer } from '@/server/store/links';
 
 const INVITATION_MS = 7 * DAY_MS;

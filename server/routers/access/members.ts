@@ -5,6 +5,7 @@ import { Refusal } from '@/server/core/errors';
 import { inTenant, router } from '@/server/routers/operation';
 import { byId, DONE, done, instant, listOf } from '@/server/routers/schemas';
 import { invitationOutput, invite, invitee, newInvitationOutput } from './invitation';
+import { bequest, seeOff } from './leaving';
 
 const role = z.enum(TENANT_ROLES);
 const permission = 'tenant:manage';
@@ -65,12 +66,20 @@ export const members = router({
     summary: 'Remove a member and revoke the tokens that act as that member',
     event: 'member.remove',
   })
-    .input(byId)
+    .input(byId.extend(bequest))
     .output(done)
-    .mutation(async ({ ctx, input }) => {
-      await ctx.services.store.members(ctx.grant).setRole(input.id, null);
-      return DONE;
-    }),
+    .mutation(({ ctx, input }) =>
+      seeOff(ctx, input, () => ctx.services.store.members(ctx.grant).setRole(input.id, null, input)),
+    ),
+
+  privateContent: inTenant({
+    permission: 'tenant:inspect',
+    route: 'GET /tenants/{tenant}/identities/{id}/private-content',
+    summary: 'Count what a member or an agent holds privately',
+  })
+    .input(byId)
+    .output(z.object({ memories: z.int(), chunks: z.int() }))
+    .query(({ ctx, input }) => ctx.services.store.members(ctx.grant).privateContent(input.id)),
 
   invitations: inTenant({
     permission: 'tenant:inspect',

@@ -1,7 +1,9 @@
 import { z } from 'zod';
 import { SPOOF_MODES } from '@/server/core/access';
+import { SEVERITIES } from '@/server/core/alerts';
 import type { Context } from '@/server/routers/context';
 import { inDeployment, router } from '@/server/routers/operation';
+import { instant } from '@/server/routers/schemas';
 import { activityInput, activityOutput } from '@/server/routers/tenants/schemas';
 import { checkIsolation } from '@/server/trials/isolation-check';
 import { OwnApi } from '@/server/trials/own-api';
@@ -20,13 +22,16 @@ export const deployment = router({
     .output(
       z.object({
         tenants: z.object({ active: z.int(), suspended: z.int(), samples: z.int() }),
-        content: z.object({ repos: z.int(), chunks: z.int(), bytes: z.int() }),
+        content: z.object({ memories: z.int(), repos: z.int(), chunks: z.int(), bytes: z.int() }),
         indexing: z.object({
           pending: z.int(),
           stalled: z.array(z.object({ tenantId: z.string(), pending: z.int(), reason: z.string() })),
         }),
         openSpoofs: z.object({ count: z.int(), more: z.boolean().describe('Counting stopped at count.') }),
+        openAlerts: z.record(z.enum(SEVERITIES), z.int()),
+        lastBackupAt: instant.nullable(),
         defaults: z.object({
+          eraseGraceMs: z.number(),
           spoofMode: z.enum(SPOOF_MODES),
           requestsPerMinute: z.int(),
           layout: z.string(),
@@ -36,6 +41,8 @@ export const deployment = router({
     .query(async ({ ctx: { services, grant } }) => ({
       ...(await services.store.registry(grant).summary()),
       openSpoofs: await services.store.spoofs(grant).openCount(),
+      openAlerts: await services.store.alerts(grant).openCounts(),
+      lastBackupAt: await services.backups.lastBackupAt(),
       defaults: services.settings,
     })),
 

@@ -3,6 +3,7 @@ import { VISIBILITIES } from '@/server/core/access';
 import { badField } from '@/server/core/errors';
 import { plainText, repoSlug, sourcePath } from '@/server/core/names';
 import { deriveStamp } from '@/server/core/stamp';
+import { requireTyped } from '@/server/routers/confirm';
 import { inOwnTenant, router } from '@/server/routers/operation';
 import { instant, listOf, paged, pageOf } from '@/server/routers/schemas';
 import { chunkOutput, presentChunk } from './chunk';
@@ -117,8 +118,7 @@ export const repos = router({
     )
     .output(z.object({ filesRemoved: z.int(), chunksRemoved: z.int() }))
     .mutation(async ({ ctx: { services, grant }, input }) => {
-      if (input.confirm !== input.repo)
-        throw badField('confirm', "confirm: must be the repo's slug, exactly");
+      requireTyped(input.confirm, input.repo);
       const { visibility } = deriveStamp(grant, input.visibility);
       if (input.visibility && input.visibility !== visibility) {
         throw badField(

@@ -21,6 +21,7 @@ export const tenantSummary = z.object({
   status: z.enum(['active', 'suspended', 'deleted']),
   label: z.enum(TENANT_LABELS).nullable(),
   spoofMode: z.enum(SPOOF_MODES).nullable(),
+  eraseAt: instant.nullable().describe('When its grace period ends.'),
   createdAt: instant,
 });
 

@@ -1,7 +1,9 @@
 import { z } from 'zod';
 import { SPOOF_MODES, TENANT_LABELS, TENANT_PERMISSIONS } from '@/server/core/access';
-import { badField } from '@/server/core/errors';
+import { ERASURE_EVENT } from '@/server/core/audit';
 import { plainText, tenantSlug } from '@/server/core/names';
+import { fromNow } from '@/server/core/time';
+import { requireTyped } from '@/server/routers/confirm';
 import { repoCounts } from '@/server/routers/kb/repos';
 import { inDeployment, inTenant, router } from '@/server/routers/operation';
 import { DONE, done, listOf, paged, pageOf } from '@/server/routers/schemas';
@@ -83,16 +85,42 @@ export const tenants = router({
     permission,
     route: 'DELETE /tenants/{tenant}',
     summary: 'Delete a throw-away tenant and all that it holds',
-    event: 'tenant.delete',
+    event: ERASURE_EVENT,
   })
     .input(named.extend({ confirm: z.string().describe("The tenant's slug again.") }))
     .output(done)
     .mutation(async ({ ctx, input }) => {
-      if (input.confirm !== input.tenant)
-        throw badField('confirm', "confirm: must be the tenant's slug, exactly");
-      await ctx.services.removeThrowAway(ctx.grant, input.tenant);
+      requireTyped(input.confirm, input.tenant);
+      await ctx.services.backups.removeThrowAway(ctx.grant, input.tenant);
       return DONE;
     }),
+
+  erase: inDeployment({
+    permission,
+    route: 'POST /tenants/{tenant}/erasure',
+    summary: 'Suspend a tenant, and erase it everywhere after the grace period',
+    event: 'tenant.schedule-erasure',
+  })
+    .input(named.extend({ confirm: z.string().describe("The tenant's slug again.") }))
+    .output(tenantOutput)
+    .mutation(async ({ ctx: { services, grant }, input }) => {
+      requireTyped(input.confirm, input.tenant);
+      const tenant = await services.store
+        .registry(grant)
+        .scheduleErasure(input.tenant, fromNow(services.settings.eraseGraceMs));
+      services.upkeep.runSchedule();
+      return tenant;
+    }),
+
+  cancelErasure: inDeployment({
+    permission,
+    route: 'DELETE /tenants/{tenant}/erasure',
+    summary: 'Call off an erasure. The tenant stays suspended',
+    event: 'tenant.cancel-erasure',
+  })
+    .input(named)
+    .output(tenantOutput)
+    .mutation(({ ctx, input }) => ctx.services.store.registry(ctx.grant).scheduleErasure(input.tenant, null)),
 
   get: inTenant({
     permission: 'tenant:view',

@@ -1,0 +1,111 @@
+import { existsSync } from 'node:fs';
+import { statfs } from 'node:fs/promises';
+import { join } from 'node:path';
+import { groupBy, sumBy } from 'es-toolkit';
+import type { Backups } from '@/server/backup/backups';
+import type { Finding } from '@/server/core/alerts';
+import type { DeploymentGrant } from '@/server/core/grant';
+import type { Settings } from '@/server/core/settings';
+import { fromNow, HOUR_MS, MINUTE_MS } from '@/server/core/time';
+import type { Store } from '@/server/store/store';
+
+export interface Surroundings {
+  settings: Settings;
+  store: Store;
+  backups: Backups;
+  grant: DeploymentGrant;
+}
+
+const SPOOF_BURST = { claims: 50, withinMs: HOUR_MS };
+const SHIPPING_PATIENCE_MS = MINUTE_MS;
+
+const number = (count: number) => count.toLocaleString('en');
+
+export async function lostFiles({ store, grant }: Surroundings): Promise<Finding[]> {
+  const short = (await store.losses(grant).resyncBoard()).filter(
+    ({ expectedChunks }) => expectedChunks !== null,
+  );
+  return Object.values(groupBy(short, ({ tenantId }) => ` ${tenantId}`)).map((repos) => ({
+    rule: 'rows-lost:kb',
+    tenantId: repos[0]?.tenantId ?? null,
+    detail: `${number(sumBy(repos, (repo) => (repo.expectedChunks ?? 0) - repo.chunkCount))} chunks are missing from ${number(repos.length)} of its repos. Push them again, or restore them.`,
+  }));
+}
+
+export async function backupTrouble({ settings, store, backups, grant }: Surroundings): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  const jobs = store.jobs(grant);
+  const attempts = {
+    'backup-failed': await jobs.lastWholeBackup(),
+    'drill-failed': await jobs.last('drill'),
+  };
+  for (const rule of ['backup-failed', 'drill-failed'] as const) {
+    const job = attempts[rule];
+    if (job?.status === 'failed')
+      findings.push({ rule, tenantId: null, detail: job.error ?? '', at: job.startedAt });
+  }
+  const { everyMs } = settings.backups;
+  const last = await backups.lastBackupAt();
+  if (everyMs > 0 && (last ?? (await backups.foundedAt())) < fromNow(-2 * everyMs)) {
+    findings.push({
+      rule: 'backup-old',
+      tenantId: null,
+      detail: last ? `The last whole backup is from ${last.toISOString()}.` : 'There has never been one.',
+    });
+  }
+  const failure = backups.shipping?.failure();
+  if (failure && failure.since < fromNow(-Math.min(SHIPPING_PATIENCE_MS, 2 * settings.watchMs))) {
+    findings.push({
+      rule: 'shipping-failed',
+      tenantId: null,
+      detail: `Since ${failure.since.toISOString()}: ${failure.cause}`,
+    });
+  }
+  return findings;
+}
+
+export async function spoofBursts({ store, grant }: Surroundings): Promise<Finding[]> {
+  const bursts = await store.alerts(grant).spoofBursts(fromNow(-SPOOF_BURST.withinMs), SPOOF_BURST.claims);
+  return bursts.map(({ tenantId, claims, at }) => ({
+    rule: 'spoof-burst',
+    tenantId,
+    at,
+    detail: `${number(claims)} false claims in the last hour are not reviewed.`,
+  }));
+}
+
+export async function stalledIndexing({ store, grant }: Surroundings): Promise<Finding[]> {
+  const { stalled } = (await store.registry(grant).summary()).indexing;
+  // One alert for each substrate: an outage stalls every tenant at once.
+  return Object.values(groupBy(stalled, ({ substrate }) => substrate)).map((scopes) => ({
+    rule: `indexing-stalled:${scopes[0]?.substrate ?? 'kb'}`,
+    tenantId: null,
+    detail: `${number(sumBy(scopes, ({ pending }) => pending))} records wait for vectors; keyword search finds them. ${scopes[0]?.reason}`,
+  }));
+}
+
+export async function lowDisk({ settings }: Surroundings): Promise<Finding[]> {
+  const { bavail, bsize } = await statfs(settings.home);
+  if (bavail * bsize >= settings.lowDiskBytes) return [];
+  return [
+    {
+      rule: 'disk-low',
+      tenantId: null,
+      detail: `${number(Math.floor((bavail * bsize) / 2 ** 20))} MiB are free under ${settings.home}.`,
+    },
+  ];
+}
+
+/** The running server still has the database open, so a backup now loses nothing. */
+export function vanishedFiles({ settings, store }: Surroundings): string | undefined {
+  if (!existsSync(settings.databaseFile))
+    return 'The database file was deleted while the server runs. A backup is being taken; the next start will restore from it.';
+  const { journal } = store;
+  const isGone =
+    journal &&
+    (journal.hasLostSegment ||
+      [...journal.heads.keys()].some((stream) => !existsSync(join(journal.folder, stream))));
+  return isGone
+    ? 'Part of the journal was deleted while the server runs. A backup is being taken, so that restores do not need it.'
+    : undefined;
+}

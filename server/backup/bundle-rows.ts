@@ -1,0 +1,166 @@
+import { z } from 'zod';
+import type { Substrate } from '@/server/core/access';
+import { textToEmbed } from '@/server/core/chunk';
+import { sha256 } from '@/server/core/ids';
+import { memoryRow, SUMMARY_CATEGORIES, summaryRow } from '@/server/core/memory';
+import { plainText, repoSlug, sourcePath, tenantSlug } from '@/server/core/names';
+import type { Row } from '@/server/core/rows';
+import { storableText } from '@/server/core/text';
+
+export interface BundleRow {
+  substrate: Substrate;
+  /** A tenant's slug. In Neo.mjs a user is a tenant, so their memories go to that tenant's team. */
+  owner: string | undefined;
+  /** The name of the agent that alone may read it. */
+  privateTo?: string;
+  row: Row<'chunk'>;
+}
+
+const text = z.string().transform(storableText);
+const line = z.int().min(1).nullable().catch(null);
+const time = z.coerce.date();
+const score = z.number().min(0).max(100).transform(Math.round).catch(0);
+const withoutAt = (name: string | undefined) => name?.replace(/^@/, '');
+const slugOf = (name: string | undefined) => tenantSlug.safeParse(withoutAt(name)).data;
+
+/** Lists and objects are stored as JSON strings. */
+const unpacked = z
+  .unknown()
+  .optional()
+  .transform((value) => {
+    try {
+      return typeof value === 'string' ? JSON.parse(value) : value;
+    } catch {
+      return undefined;
+    }
+  });
+
+const rowWith = <Metadata extends z.ZodRawShape>(metadata: Metadata) =>
+  z.object({ id: plainText(300), document: text.nullish(), metadata: z.object(metadata) });
+
+const chunk = rowWith({
+  tenantId: z.string().default('neo-shared'),
+  repoSlug: repoSlug.default('neo'),
+  source: sourcePath,
+  content: text.optional(),
+  description: text.optional(),
+  name: text.optional(),
+  type: text.default('doc-section'),
+  visibility: z.string().default('team'),
+  originAgentIdentity: text.optional(),
+  ingestedAt: time.default(new Date(0)),
+  line_start: line,
+  line_end: line,
+  className: text.optional(),
+  extends: text.optional(),
+  schemaVersion: z.string().optional(),
+  rootKind: z.string().optional(),
+  parserId: z.string().optional(),
+  parserVersion: z.string().optional(),
+  hashInputs: unpacked,
+  customMeta: unpacked,
+});
+
+function readChunk(sent: unknown): BundleRow {
+  const { id, document, metadata } = chunk.parse(sent);
+  const { schemaVersion, rootKind, parserId, parserVersion, hashInputs, customMeta } = metadata;
+  const [content, name] = [
+    document ?? metadata.content ?? metadata.description ?? '',
+    metadata.name || metadata.source,
+  ];
+  const originName = withoutAt(metadata.originAgentIdentity) || metadata.tenantId;
+  const row = {
+    id,
+    repoSlug: metadata.repoSlug,
+    sourcePath: metadata.source,
+    ordinal: 0,
+    kind: metadata.type,
+    name,
+    lineStart: metadata.line_start,
+    lineEnd: metadata.line_end,
+    className: metadata.className || null,
+    extends: metadata.extends || null,
+    textHash: sha256(textToEmbed({ name, content })),
+    byteCount: Buffer.byteLength(content),
+    originId: 'import',
+    originName,
+    ingestedAt: metadata.ingestedAt,
+    details: JSON.stringify({ schemaVersion, rootKind, parserId, parserVersion, hashInputs, customMeta }),
+    content,
+  };
+  return {
+    substrate: 'kb',
+    owner: slugOf(metadata.tenantId),
+    row,
+    ...(metadata.visibility !== 'team' && { privateTo: originName }),
+  };
+}
+
+const remembered = {
+  sessionId: plainText(200),
+  timestamp: time,
+  userId: z.string().optional(),
+  agentIdentity: text.optional(),
+};
+
+function placed({ sessionId, timestamp, userId, agentIdentity }: z.infer<z.ZodObject<typeof remembered>>) {
+  const provenance = {
+    sessionId,
+    at: timestamp,
+    originId: 'import',
+    originName: withoutAt(agentIdentity ?? userId) ?? 'import',
+  };
+  return {
+    provenance,
+    substrate: 'memory',
+    owner: userId === 'shared' ? undefined : slugOf(userId),
+  } as const;
+}
+
+const memory = rowWith({
+  ...remembered,
+  prompt: z.string(),
+  thought: z.string().default(''),
+  response: z.string(),
+  agent: z.string().optional(),
+  model: z.string().optional(),
+  amountToolCalls: z.int().optional().catch(undefined),
+  toolsUsed: unpacked.pipe(z.array(z.string()).optional()).catch(undefined),
+});
+
+function readMemory(sent: unknown): BundleRow {
+  const { id, metadata } = memory.parse(sent);
+  const { provenance, ...place } = placed(metadata);
+  return { ...place, row: memoryRow(id, metadata, provenance) };
+}
+
+const summary = rowWith({
+  ...remembered,
+  title: z.string().default(''),
+  category: z.enum(SUMMARY_CATEGORIES).catch('other'),
+  memoryCount: z.int().catch(0),
+  quality: score,
+  productivity: score,
+  impact: score,
+  complexity: score,
+  technologies: z.string().default(''),
+});
+
+function readSummary(sent: unknown): BundleRow {
+  const { document, metadata } = summary.parse(sent);
+  const { sessionId, timestamp, userId, agentIdentity, technologies, ...facts } = metadata;
+  const { provenance, ...place } = placed(metadata);
+  return {
+    ...place,
+    row: summaryRow(
+      { ...facts, summary: document ?? '', technologies: technologies.split(/\s*,\s*/).filter(Boolean) },
+      provenance,
+    ),
+  };
+}
+
+export const READERS = [
+  { subfolder: 'kb', prefix: 'knowledge-base-backup-', read: readChunk },
+  { subfolder: 'mc', prefix: 'memory-backup-', read: readMemory },
+  { subfolder: 'mc', prefix: 'summaries-backup-', read: readSummary },
+];

@@ -1,0 +1,114 @@
+// Reads a backup bundle of Neo.mjs. It records no embedding model, so its vectors are left behind.
+import { createReadStream } from 'node:fs';
+import { readdir, readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { groupBy, memoize } from 'es-toolkit';
+import { z } from 'zod';
+import { Refusal } from '@/server/core/errors';
+import type { DeploymentGrant } from '@/server/core/grant';
+import { linesOf } from '@/server/core/lines';
+import { describeIssues } from '@/server/core/names';
+import { decodeText } from '@/server/core/text';
+import type { Scratch } from '@/server/store/loader';
+import { type BundleRow, READERS } from './bundle-rows';
+import type { BackupParts } from './parts';
+import type { Progress } from './progress';
+
+const ROWS_PER_WRITE = 500;
+
+const bundleMeta = z.object({
+  bundleVersion: z.number(),
+  subsystems: z.record(z.string(), z.object({ count: z.number().optional() })).default({}),
+});
+
+const refused = (cause: string) =>
+  new Refusal('BAD_REQUEST', `This bundle cannot be imported: ${cause}. Nothing was changed.`);
+
+async function* rowsIn(folder: string): AsyncGenerator<BundleRow> {
+  for (const { subfolder, prefix, read } of READERS) {
+    const names = await readdir(join(folder, subfolder)).catch(() => []);
+    for (const name of names.filter((name) => name.startsWith(prefix) && name.endsWith('.jsonl'))) {
+      let number = 1;
+      try {
+        for await (const line of linesOf(createReadStream(join(folder, subfolder, name)), { fatal: true })) {
+          if (line.trim() !== '') yield read(JSON.parse(line));
+          number += 1;
+        }
+      } catch (error) {
+        throw refused(
+          `line ${number} of ${subfolder}/${name} ${error instanceof z.ZodError ? `has ${describeIssues(error)}` : 'is cut off, or the file is not JSON lines in UTF-8'}`,
+        );
+      }
+    }
+  }
+}
+
+/** Reads all of it once, so that a bad bundle is refused before any tenant is made. */
+async function checkBundle(folder: string) {
+  const found = { kb: 0, mc: 0 };
+  for await (const { substrate } of rowsIn(folder)) found[substrate === 'kb' ? 'kb' : 'mc'] += 1;
+  const text = await readFile(join(folder, 'bundle-meta.json')).then(decodeText, () => undefined);
+  if (text === undefined && found.kb + found.mc === 0)
+    throw refused('it has no manifest.json, bundle-meta.json or rows');
+  const meta =
+    text === undefined
+      ? undefined
+      : await Promise.resolve(text)
+          .then((json) => bundleMeta.parse(JSON.parse(json)))
+          .catch(() => Promise.reject(refused('bundle-meta.json cannot be read')));
+  if (meta && meta.bundleVersion !== 1)
+    throw refused(`it has version ${meta.bundleVersion}, and only 1 is known`);
+  for (const [name, count] of Object.entries(found)) {
+    const stated = meta?.subsystems[name]?.count ?? count;
+    if (count < stated)
+      throw refused(`${name}/ has ${count} of the ${stated} rows that bundle-meta.json states`);
+  }
+  return found.kb + found.mc;
+}
+
+export async function loadBundle(
+  { store }: BackupParts,
+  grant: DeploymentGrant,
+  scratch: Scratch,
+  { folder, unownedTo }: { folder: string; unownedTo?: string | undefined },
+  progress: Progress,
+) {
+  progress.begin('Checking the bundle');
+  progress.begin('Reading the bundle', await checkBundle(folder));
+  const gatherer = store.foreignRows(grant, scratch);
+  const tenantNamed = memoize(gatherer.ensureTenant);
+  const agentNamed = memoize((key: string) => gatherer.ensureAgent(...(JSON.parse(key) as [string, string])));
+  const tenantIds = new Set<string>();
+  const skipped = new Map<string, number>();
+
+  async function write(batch: BundleRow[]) {
+    for (const rows of Object.values(
+      groupBy(batch, ({ owner, substrate, privateTo }) => JSON.stringify([owner, substrate, privateTo])),
+    )) {
+      const [{ owner, substrate, privateTo }] = rows as [BundleRow];
+      const tenant = owner ?? (substrate === 'memory' ? unownedTo : undefined);
+      const why = !tenant
+        ? 'have no owner that is a valid slug; name a tenant to take such memories'
+        : (await tenantNamed(tenant))
+          ? undefined
+          : `belong to ${tenant}, which was erased`;
+      if (why) skipped.set(why, (skipped.get(why) ?? 0) + rows.length);
+      if (why || !tenant) continue;
+      tenantIds.add(tenant);
+      const ownerId = privateTo ? await agentNamed(JSON.stringify([tenant, privateTo])) : '';
+      await gatherer.add({ tenantId: tenant, substrate, ownerId, rows: rows.map(({ row }) => row) });
+    }
+    progress.advance(batch.length);
+  }
+
+  const batch: BundleRow[] = [];
+  for await (const row of rowsIn(folder))
+    if (batch.push(row) === ROWS_PER_WRITE) await write(batch.splice(0));
+  await write(batch);
+  await gatherer.deriveFiles();
+  return {
+    tenantIds: [...tenantIds].sort(),
+    notes: [...skipped].map(([why, count]) => `${count} rows were skipped: they ${why}.`),
+    withRegistry: false,
+  };
+}

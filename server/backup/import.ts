@@ -1,0 +1,62 @@
+import { existsSync } from 'node:fs';
+import { readdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import { z } from 'zod';
+import type { Settings } from '@/server/core/settings';
+import { loadBundle } from './import-bundle';
+import { loadExport } from './import-export';
+import type { JobRun } from './jobs';
+import type { BackupParts } from './parts';
+import { mergeTenant, tenantCounts } from './restore';
+
+export const importReport = z.object({ tenants: z.array(tenantCounts), notes: z.array(z.string()) });
+export type ImportReport = z.infer<typeof importReport>;
+
+export interface ImportRequest {
+  name: string;
+  unownedTo?: string | undefined;
+}
+
+export const importsFolder = ({ home }: Settings) => join(home, 'imports');
+
+/** The server reads only what someone with access to the host has put in this folder. */
+export async function listImports(settings: Settings) {
+  const folder = importsFolder(settings);
+  const entries = await readdir(folder, { withFileTypes: true }).catch(() => []);
+  return entries
+    .filter((entry) => entry.isDirectory())
+    .map(({ name }) => ({
+      name,
+      kind: existsSync(join(folder, name, 'manifest.json')) ? ('export' as const) : ('bundle' as const),
+    }));
+}
+
+/** Adds what is not there yet, so importing twice changes nothing. */
+export const runImport = (
+  parts: BackupParts,
+  run: JobRun<ImportReport>,
+  { name, unownedTo }: ImportRequest,
+): Promise<ImportReport> =>
+  parts.vault.withScratch(async (scratch) => {
+    const { grant, progress } = run;
+    const folder = importsFolder(parts.settings);
+    const isExport = existsSync(join(folder, name, 'manifest.json'));
+    const { tenantIds, notes, withRegistry } = isExport
+      ? await loadExport(parts, grant, scratch, { folder, name }, progress, run.earlier !== undefined)
+      : await loadBundle(parts, grant, scratch, { folder: join(folder, name), unownedTo }, progress);
+    const report: ImportReport = { tenants: [], notes };
+    progress.begin('Importing', progress.state.total);
+    for (const tenantId of tenantIds) {
+      await run.checkpoint(report, tenantId);
+      await scratch.finish(tenantId);
+      const terms = {
+        jobId: run.id,
+        isPreview: false,
+        isExact: false,
+        withRegistry,
+        onProgress: progress.advance,
+      };
+      report.tenants.push(await mergeTenant(parts, grant, scratch, tenantId, terms));
+    }
+    return report;
+  });

@@ -1,0 +1,46 @@
+import { mkdir, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { randomId } from '@/server/core/ids';
+import type { Settings } from '@/server/core/settings';
+import { openScratch, type Scratch } from '@/server/store/loader';
+import { Archive } from './archive';
+import { cipherOf } from './cipher';
+import { JournalReader } from './journal-reader';
+import { s3Target } from './s3-target';
+import { folderTarget } from './target';
+
+export const JOURNAL_FOLDER = 'journal';
+
+/** All that a restore draws on: the backups, the journal, and room to work in. */
+export async function openVault({ home, backups }: Settings) {
+  const { url } = backups;
+  const target = url?.startsWith('s3://') ? await s3Target(url) : folderTarget(url ?? join(home, 'backups'));
+  const cipher = await cipherOf(backups.ageKey);
+  const local = { target: folderTarget(home), folder: JOURNAL_FOLDER };
+  // The default target is on the journal's own disk, where a copy would protect nothing.
+  const shipped = url ? { target, folder: JOURNAL_FOLDER } : undefined;
+  const scratchFolder = join(home, 'scratch');
+  await rm(scratchFolder, { recursive: true, force: true });
+
+  return {
+    archive: new Archive(target, cipher),
+    local,
+    shipped,
+    journal: new JournalReader(shipped ? [local, shipped] : [local], cipher),
+    localJournal: new JournalReader([local], cipher),
+
+    async withScratch<Result>(work: (scratch: Scratch) => Promise<Result>): Promise<Result> {
+      const folder = join(scratchFolder, randomId('scratch'));
+      await mkdir(folder, { recursive: true, mode: 0o700 });
+      const scratch = openScratch(join(folder, 'scratch.db'));
+      try {
+        return await work(scratch);
+      } finally {
+        await scratch.close();
+        await rm(folder, { recursive: true, force: true });
+      }
+    },
+  };
+}
+
+export type Vault = Awaited<ReturnType<typeof openVault>>;

@@ -1,0 +1,43 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { forwardedAddress } from '@/server/auth/proxy';
+import type { RequestOrigin } from '@/server/core/grant';
+import { randomId } from '@/server/core/ids';
+import type { Settings } from '@/server/core/settings';
+import { errorForCaller } from '@/server/routers/errors';
+import { sendJson } from './door';
+
+const securityHeaders = (url: string) =>
+  new Map(
+    Object.entries({
+      'content-security-policy': "default-src 'none'; frame-ancestors 'none'",
+      'x-content-type-options': 'nosniff',
+      'x-frame-options': 'DENY',
+      'referrer-policy': 'same-origin',
+      'cross-origin-opener-policy': 'same-origin',
+      'cross-origin-resource-policy': 'same-origin',
+      'permissions-policy': 'camera=(), microphone=(), geolocation=()',
+      ...(url.startsWith('https:') && { 'strict-transport-security': 'max-age=31536000' }),
+    }),
+  );
+
+/** What every answer gets: an id, the security headers, and no word of an unexpected error. */
+export function guarded(
+  settings: Settings,
+  dispatch: (request: IncomingMessage, response: ServerResponse, origin: RequestOrigin) => Promise<void>,
+) {
+  const headers = securityHeaders(settings.url);
+  return async (request: IncomingMessage, response: ServerResponse) => {
+    const origin = {
+      id: randomId('request'),
+      address: forwardedAddress(settings, request.headers) ?? request.socket.remoteAddress ?? '',
+    };
+    response.setHeaders(headers).setHeader('x-request-id', origin.id);
+    try {
+      await dispatch(request, response, origin);
+    } catch (cause) {
+      const { message, code } = errorForCaller(cause, origin);
+      if (response.headersSent) response.destroy();
+      else sendJson(response, 500, { message, code });
+    }
+  };
+}

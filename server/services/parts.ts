@@ -1,0 +1,108 @@
+import { join } from 'node:path';
+import { indexLost } from '@/server/alerts/watch';
+import { createWebhooks } from '@/server/alerts/webhooks';
+import { createAuthenticator } from '@/server/auth/authenticate';
+import { backgroundGrant, createGrants, systemGrant } from '@/server/auth/grants';
+import { serverSecret } from '@/server/auth/secrets';
+import { sessionCookies } from '@/server/auth/session-cookie';
+import { nextAuthOptions, passwordGuard } from '@/server/auth/sign-in';
+import { createBackups } from '@/server/backup/backups';
+import { rollForward } from '@/server/backup/recover';
+import { JOURNAL_FOLDER, type Vault } from '@/server/backup/vault';
+import type { GrantedScope } from '@/server/core/grant';
+import { log } from '@/server/core/log';
+import { sealer } from '@/server/core/sealed';
+import type { Settings } from '@/server/core/settings';
+import { chatModel } from '@/server/embedding/chat';
+import { type ModelReporter, startLocalEmbedder } from '@/server/embedding/local';
+import { remoteEmbedder } from '@/server/embedding/remote';
+import { findChromaBuild } from '@/server/indexes/chroma-build';
+import { ChromaProcess } from '@/server/indexes/chroma-process';
+import { KeywordIndex } from '@/server/indexes/keyword-index';
+import { VectorIndex } from '@/server/indexes/vector-index';
+import { Indexer } from '@/server/ingest/indexer';
+import { createIngest } from '@/server/ingest/ingest';
+import { createMemory } from '@/server/memory/memory';
+import { createSearch } from '@/server/search/search';
+import { openStore, type Store } from '@/server/store/store';
+
+/** Registers how to stop a part. Parts are stopped in the reverse order of their start. */
+export type OnStop = (stop: () => unknown) => void;
+
+async function startChroma({ cache, home }: Settings, reporter: ModelReporter, onStop: OnStop) {
+  const chroma = await ChromaProcess.start(await findChromaBuild(cache, reporter.say), join(home, 'index'));
+  onStop(() => chroma.stop());
+  return chroma;
+}
+
+async function startIndexes(settings: Settings, store: Store, reporter: ModelReporter, onStop: OnStop) {
+  const { provider } = settings.embedder;
+  const embedder =
+    provider === 'local'
+      ? await startLocalEmbedder(settings, reporter)
+      : remoteEmbedder(provider, settings.embedder);
+  onStop(() => embedder.close());
+
+  const ownChroma = settings.chromaUrl ? undefined : await startChroma(settings, reporter, onStop);
+  const vectors = new VectorIndex(ownChroma?.url ?? settings.chromaUrl ?? '', settings.layout, () =>
+    ownChroma?.removeOrphans(),
+  );
+  const keywords = new KeywordIndex(join(settings.home, 'index/keyword'), store.history);
+  onStop(() => keywords.close());
+
+  function onIndexLost(scope: GrantedScope) {
+    store
+      .alerts(systemGrant('loss.detect'))
+      .raise(indexLost(scope))
+      .catch((err) => log.error({ err }, 'An alert could not be raised'));
+  }
+  const indexer = new Indexer({ store, embedder, vectors, keywords, backgroundGrant, onIndexLost });
+  onStop(() => indexer.stop());
+  const onVectorsLost = () => void indexer.survey();
+  if (ownChroma) ownChroma.onRestart = onVectorsLost;
+  await indexer.survey();
+
+  async function wipeChroma() {
+    await ownChroma?.wipe(() => store.requeueAllScopes().then(() => vectors.forgetCollections()));
+    return ownChroma !== undefined;
+  }
+  return { embedder, vectors, keywords, indexer, onVectorsLost, wipeChroma };
+}
+
+/** Starts every part behind the doors, and wires them together. */
+export async function startParts(settings: Settings, vault: Vault, reporter: ModelReporter, onStop: OnStop) {
+  const store = openStore(settings.databaseFile, join(settings.home, JOURNAL_FOLDER));
+  onStop(() => store.close());
+  const replayed = await rollForward(store, vault, systemGrant('journal.replay'));
+  if (replayed > 0)
+    reporter.say(`The database was older than the journal: ${replayed} entries were replayed.`);
+  await store.failInterruptedPushes();
+
+  const indexes = { store, ...(await startIndexes(settings, store, reporter, onStop)) };
+  const ingest = createIngest(indexes);
+  onStop(() => ingest.close());
+  const search = createSearch(indexes);
+  const backups = createBackups({ ...indexes, settings, vault, backgroundGrant, systemGrant });
+
+  const secret = serverSecret(settings);
+  const cookies = sessionCookies(settings.url, secret);
+  const checkPassword = passwordGuard();
+  return {
+    ...indexes,
+    settings,
+    vault,
+    push: ingest.push,
+    removeRepo: ingest.removeRepo,
+    search,
+    memory: createMemory({ ...indexes, search }),
+    chat: settings.chat && chatModel(settings.chat),
+    backups,
+    webhooks: createWebhooks(store, sealer(secret), settings.url),
+    authenticator: createAuthenticator(store, cookies, settings),
+    grants: createGrants(store.credentials, settings),
+    checkPassword,
+    signInOptions: nextAuthOptions(store, cookies, checkPassword, settings),
+  };
+}
+
+export type Parts = Awaited<ReturnType<typeof startParts>>;

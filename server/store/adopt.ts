@@ -1,0 +1,57 @@
+import { badField } from '@/server/core/errors';
+import type { DeploymentGrant } from '@/server/core/grant';
+import { change } from './change';
+import type { Database } from './database';
+import type { Scratch } from './loader';
+
+/**
+ * Prepares a tenant that a scratch database holds from another deployment's export. Its people are matched by id,
+ * or by issuer and subject, and never by address; the others get accounts without a password.
+ */
+export async function adoptTenant(
+  database: Database,
+  grant: DeploymentGrant,
+  scratch: Scratch,
+  tenantId: string,
+  isResumed: boolean,
+) {
+  if (!isResumed && (await database.read.tenant.findUnique({ where: { id: tenantId } }))) {
+    throw badField(
+      'name',
+      `The slug ${tenantId} is taken here. Chunk IDs include the slug, so a tenant cannot change it.`,
+      'CONFLICT',
+    );
+  }
+  const people = await scratch.database.read.identity.findMany({ where: { tenantId: null, kind: 'person' } });
+  const outcome = await change(database, grant, async (sql) => {
+    const [twins, unlinked] = [[] as [string, string][], [] as string[]];
+    for (const person of people) {
+      const { id, issuer, subject, email } = person;
+      const known = await sql.identity.findFirst({
+        where: { kind: 'person', OR: [{ id }, ...(issuer ? [{ issuer, subject }] : [])] },
+      });
+      if (known) {
+        if (known.id !== id) twins.push([id, known.id]);
+        continue;
+      }
+      const isTaken = email !== null && (await sql.identity.count({ where: { email } })) > 0;
+      if (isTaken) unlinked.push(email);
+      const harmless = { passwordHash: null, deploymentRole: null, vouchedRoles: null, vouchedAt: null };
+      await sql.identity.create({ data: { ...person, ...harmless, email: isTaken ? null : email } });
+    }
+    return { value: { twins, unlinked }, audit: [{ target: tenantId, after: { people: people.length } }] };
+  });
+
+  await scratch.database.write(async (sql) => {
+    // A person's own tokens stay behind: only that person makes tokens that act as them.
+    await sql.token.deleteMany({ where: { identity: { tenantId: null } } });
+    await sql.tenant.updateMany({ data: { eraseAt: null, label: null } });
+    for (const [theirId, ourId] of outcome.twins) {
+      await sql.identity.create({ data: { id: ourId, kind: 'person', name: '', createdAt: new Date() } });
+      await sql.membership.updateMany({ where: { identityId: theirId }, data: { identityId: ourId } });
+      await sql.identity.updateMany({ where: { sponsorId: theirId }, data: { sponsorId: ourId } });
+      await sql.scope.updateMany({ where: { ownerId: theirId }, data: { ownerId: ourId } });
+    }
+  });
+  return outcome.unlinked;
+}

@@ -1,0 +1,111 @@
+import { notFound } from '@/server/core/errors';
+import type { GrantedScope, TenantGrant } from '@/server/core/grant';
+import {
+  MEMORY_KIND,
+  SUMMARY_PREFIX,
+  type SummaryCategory,
+  summaryId,
+  summaryKind,
+} from '@/server/core/memory';
+import { type PageRequest, toPage } from '@/server/core/page';
+import { stamped } from './chunks';
+import { cursorOf, readCursor } from './cursor';
+import type { Database } from './database';
+import type { Prisma } from './generated/client';
+import { readableScopes } from './scopes';
+
+interface Window {
+  offset: number;
+  limit: number;
+}
+
+/** Every id that starts with the prefix, as a range that the index can seek: a backquote follows the underscore. */
+const SUMMARY_IDS = { gte: SUMMARY_PREFIX, lt: `${SUMMARY_PREFIX.slice(0, -1)}\`` };
+
+/** Reads memories from the scopes that the Grant reaches, or from one of them. */
+export async function memoryReader({ read: sql }: Database, grant: TenantGrant, scopeId?: string) {
+  const scopes = (await readableScopes(sql, grant, 'memory')).filter(({ id }) => id === (scopeId ?? id));
+  if (scopeId && scopes.length === 0) throw notFound('session');
+  const inScopes = { scopeId: { in: scopes.map(({ id }) => id) } };
+  const scopeOf = (row: { scopeId: string }) => scopes.find(({ id }) => id === row.scopeId) as GrantedScope;
+
+  async function window(filter: Prisma.ChunkWhereInput, order: Prisma.SortOrder, { offset, limit }: Window) {
+    const where = { ...filter, ...inScopes };
+    const rows = await sql.chunk.findMany({
+      where,
+      orderBy: [{ ingestedAt: order }, { seq: order }],
+      skip: offset,
+      take: limit,
+    });
+    return {
+      rows: rows.flatMap((row) => stamped(scopeOf(row), [row])),
+      total: await sql.chunk.count({ where }),
+    };
+  }
+
+  function after(cursor: string | undefined): Prisma.MemorySessionWhereInput {
+    if (!cursor) return {};
+    const { time, ties } = readCursor(cursor);
+    const [scopeId = '', ...id] = ties;
+    return {
+      lastAt: { lte: time },
+      OR: [
+        { lastAt: { lt: time } },
+        { id: { lt: id.join('~') } },
+        { id: id.join('~'), scopeId: { lt: scopeId } },
+      ],
+    };
+  }
+
+  return {
+    scopes,
+
+    ofSession: (sessionId: string, page: Window) =>
+      window({ repoSlug: sessionId, kind: MEMORY_KIND }, 'asc', page),
+
+    summaries: (
+      filter: { category?: SummaryCategory; agentIdentity?: string; sessionId?: string },
+      page: Window,
+    ) =>
+      window(
+        {
+          id: filter.sessionId ? summaryId(filter.sessionId) : SUMMARY_IDS,
+          kind: filter.category && summaryKind(filter.category),
+          originName: filter.agentIdentity?.replace(/^@/, ''),
+        },
+        'desc',
+        page,
+      ),
+
+    async owners() {
+      const named = await sql.identity.findMany({
+        where: { id: { in: scopes.map(({ ownerId }) => ownerId) } },
+        select: { id: true, name: true },
+      });
+      return scopes.map(({ id, ownerId, visibility }) => ({
+        scope: id,
+        visibility,
+        owner: named.find(({ id }) => id === ownerId) ?? null,
+      }));
+    },
+
+    /** Newest first, each with its summary if it has one. */
+    async sessions({ cursor, limit }: PageRequest) {
+      const orderBy = [{ lastAt: 'desc' }, { id: 'desc' }, { scopeId: 'desc' }] as const;
+      const rows = await sql.memorySession.findMany({
+        where: { AND: [inScopes, after(cursor)] },
+        orderBy: [...orderBy],
+        take: limit + 1,
+      });
+      const { items, nextCursor } = toPage(rows, limit, ({ lastAt, scopeId, id }) =>
+        cursorOf(lastAt, scopeId, id),
+      );
+      const summaries = await sql.chunk.findMany({
+        where: { ...inScopes, id: { in: items.map(({ id }) => summaryId(id)) } },
+      });
+      const summaryOf = ({ id, scopeId }: (typeof items)[number]) =>
+        summaries.find((row) => row.scopeId === scopeId && row.repoSlug === id);
+      return { items: items.map((session) => ({ ...session, summary: summaryOf(session) })), nextCursor };
+    },
+  };
+}
