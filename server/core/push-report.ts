@@ -25,6 +25,7 @@ export const WARNING_CODES = [
   'KB_STAMP_OVERWRITTEN',
   'KB_FILE_SKIPPED',
   'KB_BASE_REVISION_MISMATCH',
+  'KB_SECRET_MASKED',
 ] as const;
 
 const notice = <const Codes extends readonly string[]>(codes: Codes) =>
