@@ -1,6 +1,6 @@
-import { SUBSTRATES } from '@/server/core/access';
+import { SUBSTRATES, type Substrate } from '@/server/core/access';
 import type { Finding } from '@/server/core/alerts';
-import type { GrantedScope, TenantGrant } from '@/server/core/grant';
+import type { DeploymentGrant, GrantedScope, TenantGrant } from '@/server/core/grant';
 import { log } from '@/server/core/log';
 import { fromNow, HOUR_MS } from '@/server/core/time';
 import type { Indexer } from '@/server/ingest/indexer';
@@ -38,6 +38,12 @@ export function createWatch(parts: Parts) {
   let stalledBefore: Finding[] = [];
   let vanishedBefore: string | undefined;
 
+  /** The indexes still name the lost rows, so they start afresh. If Chroma is down, the next check does that. */
+  async function settle(by: DeploymentGrant, tenantId: string, substrate: Substrate) {
+    await store.losses(by).settle(tenantId, substrate);
+    await indexer.rebuild(backgroundGrant(tenantId), substrate).catch(() => {});
+  }
+
   /** Lost memories stay a shortfall until they are restored. Lost files move to the re-sync board at once. */
   async function lostRows(): Promise<Finding[]> {
     const losses = store.losses(grant);
@@ -47,8 +53,7 @@ export function createWatch(parts: Parts) {
       // Settling ends the shortfall, and repos that vanished whole leave no other trace.
       findings.push({ rule: `rows-lost:${substrate}`, tenantId, detail });
       if (substrate === 'memory') continue;
-      await losses.settle(tenantId, substrate);
-      await indexer.rebuild(backgroundGrant(tenantId), substrate).catch(() => {});
+      await settle(grant, tenantId, substrate);
     }
     return findings;
   }
@@ -69,6 +74,9 @@ export function createWatch(parts: Parts) {
   }
 
   return {
+    acceptLoss: (by: DeploymentGrant, tenantId: string, substrate: Substrate) =>
+      substrate === 'kb' ? store.losses(by).giveUpOnFiles(tenantId) : settle(by, tenantId, substrate),
+
     async round() {
       await store.syncJournal().catch(() => {});
       const findings = await lostRows();

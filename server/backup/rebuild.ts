@@ -59,6 +59,8 @@ export class Rebuild {
   readonly deletedSince = new Set<string>();
   readonly gaps: string[] = [];
   replayed = 0;
+  /** The journal had a gap, or the base was not known to be whole. */
+  private mayLackRows = false;
   private readonly seqOf: Partial<Record<keyof Bases, number>> = {};
   private seq = 0;
 
@@ -75,12 +77,10 @@ export class Rebuild {
     for (const name of ['registry', ...wanted] as const) {
       const base = bases[name];
       // With no files to bring back, the journal is only asked for the repos' sizes, from wherever the registry ends.
-      this.seqOf[name] =
-        (base ?? (name === 'registry' || name === 'memory' ? undefined : bases.registry))?.part.ledger.seq ??
-        0;
+      this.seqOf[name] = (base ?? bases.registry)?.part.ledger.seq ?? 0;
       if (base) await loadPart(this.loader, archive, this.stream, base, this.progress);
     }
-    if (!bases.memory && bases.registry) delete this.seqOf.memory;
+    this.mayLackRows = bases.memory?.part.isShort ?? false;
     this.seq = Math.min(...Object.values(this.seqOf));
     if (bases.registry) await this.loader.replay(this.stream, [], bases.registry.part.ledger);
   }
@@ -88,6 +88,7 @@ export class Rebuild {
   /** For a database that already holds everything up to an entry. */
   startAt(seq: number) {
     this.seq = seq;
+    this.mayLackRows = true;
     Object.assign(this.seqOf, { registry: seq, kb: seq, memory: seq });
   }
 
@@ -131,11 +132,16 @@ export class Rebuild {
     this.expect(lastSeq ?? Math.max(...Object.values(this.seqOf)));
   }
 
+  finish() {
+    return this.loader.finish(this.stream, { mayLackRows: this.mayLackRows });
+  }
+
   private expect(seq: number) {
     if (seq <= this.seq) return;
     const gap = `The journal of ${this.stream} lacks entries ${this.seq + 1} to ${seq}.`;
     this.seq = seq;
     this.gaps.push(gap);
+    this.mayLackRows = true;
     if (this.point.skipGaps) return;
     throw new Refusal(
       'CONFLICT',

@@ -60,8 +60,8 @@ export async function recoverDatabase(
           `There is no whole backup at ${vault.archive.target.location}, and no journal. Nothing was changed.`,
         );
       const counts = { tenants: tenants.length, memories: 0, chunks: 0 };
-      for (const { stream } of tenants) {
-        const { kb, memory } = await scratch.finish(stream);
+      for (const rebuild of tenants) {
+        const { kb, memory } = await rebuild.finish();
         counts.chunks += kb;
         counts.memories += memory;
       }
@@ -99,7 +99,7 @@ export async function rollForward(store: Store, vault: Vault, grant: DeploymentG
         `The database is older than the journal and cannot catch up (${messageOf(error).split('.')[0]}). Run "bulkhead restore --latest --yes".`,
       );
     });
-    if (stream !== DEPLOYMENT_CHAIN) await loader.finish(stream);
+    if (stream !== DEPLOYMENT_CHAIN) await rebuild.finish();
     entries += rebuild.replayed;
   }
   return entries;

@@ -88,7 +88,7 @@ async function restoreTenant(
   request: RestoreRequest,
   terms: Pick<MergeTerms, 'jobId' | 'isPreview' | 'onProgress'>,
 ) {
-  const { missingMemories } = await scratch.finish(rebuild.stream);
+  const { missingMemories } = await rebuild.finish();
   const counts = await mergeTenant(parts, grant, scratch, rebuild.stream, {
     ...terms,
     only: request.substrate,

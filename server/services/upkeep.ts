@@ -36,7 +36,7 @@ export function startUpkeep({ settings, store, indexer, backups, webhooks, chat 
     /** Called once the deployment is set up, so that a missed backup runs at start. */
     begin: () => void rounds.now().then(schedule.now),
     runSchedule: () => void schedule.now(),
-    watchNow: rounds.now,
+    acceptLoss: watch.acceptLoss,
     checkEverything: () => rounds.now().then(indexChecks.now),
   };
 }

@@ -47,8 +47,8 @@ export function loaderOf(database: Database) {
     replay: (stream: string, operations: Operation[], head?: JournalHead) =>
       write((sql) => replay(sql, stream, operations, head)),
 
-    /** Works out what follows from the rows. The ledger keeps its count of memories, so that any lack shows. */
-    finish: (tenantId: string) =>
+    /** Works out what follows from the rows. If any may be lacking, the ledger keeps its count of memories, so that it shows. */
+    finish: (tenantId: string, { mayLackRows } = { mayLackRows: false }) =>
       write(async (sql) => {
         for (const scope of await sql.scope.findMany({ where: { tenantId } })) {
           await (scope.substrate === 'kb' ? recountRepos(sql, scope) : recountSessions(sql, scope));
@@ -60,12 +60,9 @@ export function loaderOf(database: Database) {
         }
         const ledger = await ledgerOf(sql, undefined, tenantId);
         const held = { kb: await heldBy(sql, tenantId, 'kb'), memory: await heldBy(sql, tenantId, 'memory') };
-        await setLedger(sql, tenantId, {
-          ...ledger,
-          kb: held.kb,
-          memory: Math.max(held.memory, ledger.memory),
-        });
-        return { ...held, missingMemories: Math.max(0, ledger.memory - held.memory) };
+        const missingMemories = mayLackRows ? Math.max(0, ledger.memory - held.memory) : 0;
+        await setLedger(sql, tenantId, { ...ledger, kb: held.kb, memory: held.memory + missingMemories });
+        return { ...held, missingMemories };
       }),
 
     async memoryIds(tenantId: string, ownerId: string, match: MemoryMatch) {

@@ -99,9 +99,7 @@ export const alerts = router({
             'acceptLoss',
             'acceptLoss: this alert closes by itself once the rows are back. To give them up, accept the loss.',
           );
-        await (rule === 'rows-lost:kb'
-          ? store.losses(grant).giveUpOnFiles(tenantId)
-          : store.losses(grant).settle(tenantId, 'memory'));
+        await services.upkeep.acceptLoss(grant, tenantId, rule === 'rows-lost:kb' ? 'kb' : 'memory');
       }
       return store.alerts(grant).resolve(input.id);
     }),

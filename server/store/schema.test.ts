@@ -1,0 +1,41 @@
+import { join } from 'node:path';
+import Sqlite from 'better-sqlite3';
+import { expect, test } from 'vitest';
+import { ROWS } from '@/server/core/rows';
+import { folderWith } from '@/test/support/folders';
+import { Prisma } from './generated/client';
+import { migrate } from './migrate';
+
+const columnsOf = (model) => Object.keys(Prisma[`${model}ScalarFieldEnum`]).sort();
+
+test("the migrations make the schema's tables and columns, and a newer database is refused", () => {
+  const file = join(folderWith({}), 'test.db');
+  migrate(file);
+  const database = new Sqlite(file);
+  for (const model of Object.keys(Prisma.ModelName)) {
+    expect(
+      database
+        .pragma(`table_info("${model}")`)
+        .map(({ name }) => name)
+        .sort(),
+      model,
+    ).toEqual(columnsOf(model));
+  }
+  database.exec(`INSERT INTO "_Migration" VALUES ('9999_future')`).close();
+  expect(() => migrate(file)).toThrow('a newer Bulkhead wrote it');
+});
+
+test('the backup format has every column that a restore does not work out', () => {
+  const workedOut = {
+    scope: ['collectionId', 'id', 'indexError', 'tenantId', 'version'],
+    chunk: ['scopeId', 'seq'],
+    repo: ['scopeId'],
+    file: ['scopeId'],
+    vector: ['scopeId'],
+  };
+  for (const [table, { shape }] of Object.entries(ROWS)) {
+    expect([...Object.keys(shape), ...(workedOut[table] ?? [])].sort(), table).toEqual(
+      columnsOf(table[0].toUpperCase() + table.slice(1)),
+    );
+  }
+});

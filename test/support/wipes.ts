@@ -1,0 +1,43 @@
+import { readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
+import { runCli } from './server';
+
+export const removeFromHome = ({ home }, ...names) => {
+  for (const name of names) rmSync(join(home, name), { recursive: true, force: true, maxRetries: 5 });
+};
+
+/** Deletes a tenant's rows of one substrate behind the server's back. */
+export const wipeRows = (server, tenant, substrate, condition = '1') =>
+  server.sql(
+    `DELETE FROM Chunk WHERE ${condition} AND scopeId IN (SELECT id FROM Scope WHERE tenantId = ? AND substrate = ?)`,
+    tenant,
+    substrate,
+  );
+
+export const restoreOnHost = (server, ...flags) =>
+  runCli(['restore', '--latest', '--yes', '--json', ...flags], server.settings);
+
+export const filesUnder = (folder) =>
+  readdirSync(folder, { recursive: true })
+    .map((name) => join(folder, name))
+    .filter((file) => statSync(file, { throwIfNoEntry: false })?.isFile());
+
+function bytesOf(file) {
+  try {
+    return file.endsWith('.gz') ? gunzipSync(readFileSync(file)) : readFileSync(file);
+  } catch (error) {
+    // A running server's temporary files come and go.
+    if (error.code === 'ENOENT') return '';
+    throw error;
+  }
+}
+
+/** The files whose bytes hold the text, with archives unpacked. */
+export const filesHolding = (folder, text) =>
+  filesUnder(folder).filter((file) => bytesOf(file).includes(text));
+
+export const openAlerts = async ({ operator }) => {
+  await operator.trpc.alerts.check.query();
+  return (await operator.trpc.alerts.list.query({ status: 'open' })).items;
+};
