@@ -31,7 +31,8 @@ test.skipIf(!hasSeaweed && !process.env.REQUIRE_SEAWEEDFS)(
       .poll(async () => (await openAlerts(server)).map(({ rule }) => rule).sort())
       .toEqual(['backup-failed', 'shipping-failed']);
     network.isDown = false;
-    const segment = async () => (await s3.keys()).find((key) => key.startsWith(`bulkhead/journal/${agent.slug}/`));
+    const segment = async () =>
+      (await s3.keys()).find((key) => key.startsWith(`bulkhead/journal/${agent.slug}/`));
     await expect.poll(async () => s3.text(await segment())).toContain('during the outage');
 
     await server.stop('SIGKILL');

@@ -57,10 +57,13 @@ export function spoofLog(database: Database, grant: DeploymentGrant | TenantGran
     },
 
     async openCount() {
-      const count = await read.spoofEvent.count({
+      // Not Prisma's `count` with `take`, which sorts every row first.
+      const open = {
         where: { ...mine, reviewed: false },
-        take: OPEN_COUNT_CAP + 1,
-      });
+        select: { id: true },
+        orderBy: { firstAt: 'desc' },
+      } as const;
+      const count = (await read.spoofEvent.findMany({ ...open, take: OPEN_COUNT_CAP + 1 })).length;
       return { count: Math.min(count, OPEN_COUNT_CAP), more: count > OPEN_COUNT_CAP };
     },
 

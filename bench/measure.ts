@@ -1,0 +1,54 @@
+import { readFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+
+export const say = (line) => console.error(line);
+export const rounded = (number) => Number(number.toPrecision(3));
+
+export const percentile = (values, share) =>
+  values.toSorted((a, b) => a - b)[Math.min(values.length - 1, Math.floor(values.length * share))];
+
+export async function timed(work) {
+  const startedAt = performance.now();
+  await work();
+  return performance.now() - startedAt;
+}
+
+/** Median times of several calls. They take turns, so that a busy moment costs all of them alike. */
+export async function medians(calls, rounds = 40) {
+  const times = calls.map(() => []);
+  for (let round = -5; round < rounds; round++) {
+    for (const [at, call] of calls.entries()) {
+      const ms = await timed(() => call(round));
+      if (round >= 0) times[at].push(ms);
+    }
+  }
+  return times.map((values) => percentile(values, 0.5));
+}
+
+export async function until(isDone, intervalMs = 100) {
+  while (!(await isDone())) await sleep(intervalMs);
+}
+
+/** Linux only. */
+export function residentMiB(pid) {
+  try {
+    return Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1] ?? 0) / 1024;
+  } catch {
+    return 0;
+  }
+}
+
+/** Runs work while sampling the memory of the processes that `pids` names. */
+export async function withPeakMemory(pids, work) {
+  let peakMiB = 0;
+  const sample = () => {
+    peakMiB = Math.max(
+      peakMiB,
+      pids().reduce((sum, pid) => sum + residentMiB(pid), 0),
+    );
+  };
+  const timer = setInterval(sample, 25);
+  const ms = await timed(work).finally(() => clearInterval(timer));
+  sample();
+  return { ms, peakMiB };
+}
