@@ -1,18 +1,14 @@
 'use client';
 
 import { skipToken, useQuery } from '@tanstack/react-query';
-import { Fragment, type ReactNode, useSyncExternalStore } from 'react';
+import { Fragment, type ReactNode } from 'react';
 import { api, type Outputs, statusOf } from '@/components/console/api';
 import { AuthCard } from '@/components/ui/auth-card';
 import { ButtonLink } from '@/components/ui/button';
 import { QueryState } from '@/components/ui/query-state';
+import { useFragment } from '@/components/ui/use-fragment';
 
 export type OpenLink = Outputs['links']['inspect'] & { code: string };
-
-function onHashChange(notify: () => void) {
-  window.addEventListener('hashchange', notify);
-  return () => window.removeEventListener('hashchange', notify);
-}
 
 const NEW_LINK_FROM: Record<OpenLink['purpose'], string> = {
   setup: 'Until there is an operator, the server prints a new set-up link each time it starts.',
@@ -27,11 +23,7 @@ interface OneTimeLinkProps {
 
 /** Opens the link whose code is in the fragment, which browsers keep out of requests and logs. */
 export function OneTimeLink({ purpose, children }: OneTimeLinkProps) {
-  const code = useSyncExternalStore(
-    onHashChange,
-    () => window.location.hash.slice(1),
-    () => undefined,
-  );
+  const code = useFragment();
   // Asked once: using the link spends it, and the page must not call it dead on the way out.
   const query = useQuery(
     api.links.inspect.queryOptions(code ? { code } : skipToken, { staleTime: 'static' }),

@@ -5,19 +5,19 @@ import type { ComponentProps } from 'react';
 import { toast } from 'sonner';
 import { ConfirmDialog } from './confirm-dialog';
 
-interface ActionDialogProps
+interface ActionDialogProps<Result>
   extends Omit<ComponentProps<typeof ConfirmDialog>, 'onConfirm' | 'pending' | 'error'> {
-  action: () => Promise<unknown>;
+  action: () => Promise<Result>;
   /** The toast that follows success. */
-  done: string;
+  done: string | ((result: Result) => string);
 }
 
 /** A confirmation that runs one change and closes itself once that has succeeded. */
-export function ActionDialog({ action, done, ...dialog }: ActionDialogProps) {
+export function ActionDialog<Result>({ action, done, ...dialog }: ActionDialogProps<Result>) {
   const { mutate, isPending, error } = useMutation({
     mutationFn: action,
-    onSuccess: () => {
-      toast.success(done);
+    onSuccess: (result) => {
+      toast.success(typeof done === 'string' ? done : done(result));
       dialog.onClose();
     },
   });

@@ -49,6 +49,23 @@ function ChoiceGroup({ label, notes, children }: { label: string; notes: ReactNo
   );
 }
 
+export function CheckboxField({
+  value,
+  onChange,
+  ...choice
+}: Omit<FieldProps<boolean>, 'error'> & { hint?: string }) {
+  return (
+    <div className="overflow-clip rounded-md border border-line-strong bg-surface">
+      <Choice
+        type="checkbox"
+        {...choice}
+        checked={value}
+        onChange={({ target }) => onChange(target.checked)}
+      />
+    </div>
+  );
+}
+
 interface CheckboxGroupProps<Value extends string> extends FieldProps<Value[]> {
   options: readonly Option<Value>[];
 }

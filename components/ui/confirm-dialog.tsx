@@ -17,6 +17,8 @@ interface ConfirmDialogProps {
   variant?: 'danger' | 'primary';
   /** A name that must be typed exactly. */
   requireTyped?: string;
+  /** Why it cannot be confirmed yet. */
+  unavailable?: string;
   /** Gets the typed text, for the server to check too. */
   onConfirm: (typed: string) => void;
   pending: boolean;
@@ -32,6 +34,7 @@ export function ConfirmDialog({
   cancelLabel = 'Cancel',
   variant = 'danger',
   requireTyped,
+  unavailable,
   onConfirm,
   pending,
   error,
@@ -77,7 +80,7 @@ export function ConfirmDialog({
             type="submit"
             variant={variant}
             loading={pending}
-            unavailable={mismatch ? 'Type the name exactly as shown.' : undefined}
+            unavailable={mismatch ? 'Type the name exactly as shown.' : unavailable}
           >
             {confirmLabel}
           </Button>

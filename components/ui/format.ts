@@ -16,6 +16,21 @@ export const formatCompact = (value: number) => compact.format(value);
 export const formatCount = (count: number, singular: string, plural = `${singular}s`) =>
   `${formatNumber(count)} ${count === 1 ? singular : plural}`;
 
+export const formatMemories = (count: number) => formatCount(count, 'memory', 'memories');
+
+export const formatHoldings = (held: { tenants: number; memories: number; chunks: number | null }) =>
+  `${formatMemories(held.memories)} and ${formatCount(held.chunks ?? 0, 'chunk')} of ${formatCount(held.tenants, 'tenant')}`;
+
+export function formatDuration(milliseconds: number): string {
+  const seconds = milliseconds / 1000;
+  if (seconds < 0.1) return 'under 0.1 s';
+  return seconds < 120 ? `${formatNumber(seconds)} s` : `${formatNumber(seconds / 60)} min`;
+}
+
+/** "24 hours", "7 days". */
+export const formatHours = (hours: number) =>
+  hours > 24 && hours % 24 === 0 ? formatCount(hours / 24, 'day') : formatCount(hours, 'hour');
+
 const BYTE_UNITS = ['B', 'KiB', 'MiB', 'GiB', 'TiB'];
 
 export function formatBytes(bytes: number): string {
