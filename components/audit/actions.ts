@@ -1,18 +1,36 @@
 import type { AuditRow } from './audit-row';
 
 const VERBS = {
+  agent: ['remove'],
+  alert: ['acknowledge', 'resolve', 'severity', 'silence'],
+  backup: ['create', 'drill'],
+  host: ['recover-access'],
   index: ['rebuild'],
   invitation: ['accept', 'create', 'withdraw'],
   kb: ['push'],
+  loss: ['detect'],
   member: ['join', 'remove', 'role'],
+  memory: ['add', 'delete', 'purge', 'summarise'],
   password: ['change', 'reset', 'reset-link'],
   repo: ['delete'],
+  restore: ['run', 'undo'],
   session: ['end', 'start'],
   setup: ['link'],
   spoof: ['review'],
-  tenant: ['create', 'delete', 'resume', 'suspend', 'update'],
+  tenant: [
+    'cancel-erasure',
+    'create',
+    'erase',
+    'export',
+    'import',
+    'resume',
+    'schedule-erasure',
+    'suspend',
+    'update',
+  ],
   token: ['create', 'revoke', 'rotate'],
   user: ['disable', 'enable', 'role', 'sign-out', 'sign-up', 'vouch'],
+  webhook: ['create', 'delete', 'test'],
 };
 
 const USUAL_ACTIONS = Object.entries(VERBS).flatMap(([noun, verbs]) =>

@@ -12,11 +12,12 @@ import { PageHeader } from '@/components/ui/page-header';
 import { usePager } from '@/components/ui/pager';
 import { PeriodFilter, parseAsPeriod, usePeriodStart } from '@/components/ui/period-filter';
 import { useFilters } from '@/components/ui/use-filters';
+import { DEPLOYMENT_CHAIN } from '@/server/core/audit-heads';
 import { actionOptions } from './actions';
 import { auditApi } from './audit-api';
 import { auditColumns } from './audit-columns';
 import { AuditPanel } from './audit-panel';
-import { type AuditRow, DEPLOYMENT_CHAIN, keyOf } from './audit-row';
+import { type AuditRow, keyOf } from './audit-row';
 import { Verification } from './verification';
 
 const FILTERS = {

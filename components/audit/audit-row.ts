@@ -1,12 +1,8 @@
 import { isPlainObject } from 'es-toolkit';
 import type { Outputs } from '@/components/console/api';
-
-export type AuditRow = Outputs['audit']['list']['items'][number];
-
-/** The API's name for the chain of what belongs to no tenant. */
 import { DEPLOYMENT_CHAIN } from '@/server/core/audit-heads';
 
-export { DEPLOYMENT_CHAIN };
+export type AuditRow = Outputs['audit']['list']['items'][number];
 
 export const chainName = (chain: string) => (chain === DEPLOYMENT_CHAIN ? 'Deployment' : chain);
 

@@ -6,7 +6,7 @@ import { api, type Outputs } from '@/components/console/api';
 import { useTenant } from '@/components/console/tenant';
 import { Revision } from '@/components/repos/revision';
 import { DescriptionItem, DescriptionList } from '@/components/ui/description-list';
-import { formatCount, formatNumber } from '@/components/ui/format';
+import { formatCount, formatDuration, formatNumber } from '@/components/ui/format';
 import { QueryState } from '@/components/ui/query-state';
 import { ShortId } from '@/components/ui/short-id';
 import { TimeAgo } from '@/components/ui/time-ago';
@@ -16,11 +16,7 @@ import { PushStatus } from './push-status';
 
 type Report = Outputs['pushes']['get'];
 
-/** The history keeps this many, and does not count the rest. */
-const WARNINGS_KEPT = 200;
-
 function Facts({ push }: { push: Report }) {
-  const seconds = push.completedAt && (Date.parse(push.completedAt) - Date.parse(push.startedAt)) / 1000;
   return (
     <DescriptionList>
       <DescriptionItem label="Status">
@@ -40,7 +36,8 @@ function Facts({ push }: { push: Report }) {
       <DescriptionItem label="By">{push.actorName}</DescriptionItem>
       <DescriptionItem label="Started">
         <TimeAgo time={push.startedAt} />
-        {typeof seconds === 'number' && `, took ${seconds < 0.1 ? 'under 0.1' : formatNumber(seconds)} s`}
+        {push.completedAt &&
+          `, took ${formatDuration(Date.parse(push.completedAt) - Date.parse(push.startedAt))}`}
       </DescriptionItem>
       <DescriptionItem label="Revision">
         {push.headRevision && <Revision revision={push.headRevision} />}
@@ -52,7 +49,7 @@ function Facts({ push }: { push: Report }) {
   );
 }
 
-function Notices({ push: { errors, errorCount, warnings } }: { push: Report }) {
+function Notices({ push: { errors, errorCount, warnings, warningCount } }: { push: Report }) {
   const [skips, others] = partition(warnings, ({ code }) => code === 'KB_FILE_SKIPPED');
   const unlisted = errorCount - errors.length;
   return (
@@ -67,9 +64,10 @@ function Notices({ push: { errors, errorCount, warnings } }: { push: Report }) {
       />
       <NoticeList title="Skipped files" tone="neutral" notices={skips.map(({ message }) => ({ message }))} />
       <NoticeList title="Warnings" tone="warning" notices={others} />
-      {warnings.length >= WARNINGS_KEPT && (
+      {warningCount > warnings.length && (
         <p className="text-muted">
-          The history keeps the first {WARNINGS_KEPT} skipped files and warnings. There may have been more.
+          The history keeps the first {formatNumber(warnings.length)} of {formatNumber(warningCount)} skipped
+          files and warnings.
         </p>
       )}
     </>

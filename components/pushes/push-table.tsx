@@ -27,6 +27,7 @@ const COLUMNS: Column<Push>[] = [
       </>
     ),
   },
+  { header: 'Skips and warnings', numeric: true, hideBelow: 'lg', cell: ({ warningCount }) => warningCount },
   { header: 'Chunks stored', numeric: true, hideBelow: 'xl', cell: ({ ingested }) => ingested },
   { header: 'Chunks deleted', numeric: true, hideBelow: 'xl', cell: ({ deleted }) => deleted },
   { header: 'Started', cell: ({ startedAt }) => <TimeAgo time={startedAt} /> },
