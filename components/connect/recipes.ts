@@ -106,16 +106,21 @@ jobs:
   ];
 }
 
+const addToClaude = (name: string, url: string) =>
+  command(
+    'Add the server',
+    `claude mcp add --transport http ${name} ${shellQuote(url)} --header "Authorization: Bearer $BULKHEAD_TOKEN"`,
+  );
+
 function mcp(setup: Setup): Recipe[] {
   const url = `${setup.serverUrl}/mcp`;
   const name = `bulkhead-${setup.tenant}`;
   const reaching = (token: string) => ({ url, headers: { Authorization: `Bearer ${token}` } });
-  const addToClaude = `claude mcp add --transport http ${name} ${shellQuote(url)} --header "Authorization: Bearer $BULKHEAD_TOKEN"`;
   return [
     {
       title: 'Claude Code',
       description: 'Run both in your project, then check the connection with /mcp.',
-      snippets: [setEnvironment(setup), command('Add the server', addToClaude)],
+      snippets: [setEnvironment(setup), addToClaude(name, url)],
     },
     {
       title: 'Cursor',
@@ -142,9 +147,33 @@ function mcp(setup: Setup): Recipe[] {
   ];
 }
 
+const MEMORY_HABITS = `Before a task, look for earlier work with query_summaries and query_raw_memories.
+Read on with get_session_memories, or list past sessions with get_all_summaries.
+After each turn, call add_memory with the prompt, your reasoning and your response.
+At the end of a session, call save_session_summary.
+Call purge_session only when asked to forget a session.`;
+
+const memory = (setup: Setup): Recipe[] => [
+  {
+    title: 'The memory endpoint',
+    description:
+      '/mcp serves the memory tools with all the others, and /mc/mcp serves them alone. The token needs memory:read and memory:write.',
+    snippets: [
+      setEnvironment(setup),
+      addToClaude(`bulkhead-${setup.tenant}-memory`, `${setup.serverUrl}/mc/mcp`),
+    ],
+  },
+  {
+    title: 'The memory tools',
+    description: 'Tell your agent when to use them. A memory is private unless it is saved for the team.',
+    snippets: [{ title: 'AGENTS.md', code: MEMORY_HABITS }],
+  },
+];
+
 export const GUIDES = {
   cli: { label: 'CLI', recipes: cli },
   hook: { label: 'Git hook', recipes: hook },
   ci: { label: 'CI', recipes: ci },
   mcp: { label: 'MCP clients', recipes: mcp },
+  memory: { label: 'Memory', recipes: memory },
 };

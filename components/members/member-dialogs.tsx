@@ -2,11 +2,12 @@
 
 import { useRouter } from 'next/navigation';
 import { useState } from 'react';
-import { client, type Outputs } from '@/components/console/api';
+import { client, type Inputs, type Outputs } from '@/components/console/api';
 import { useMe } from '@/components/console/session';
 import { useTenant } from '@/components/console/tenant';
 import { ActionDialog } from '@/components/ui/action-dialog';
 import { RadioGroup } from '@/components/ui/choice-fields';
+import { LeaverDialog } from './leaver-dialog';
 import { ROLE_OPTIONS } from './roles';
 
 export type Member = Outputs['members']['list']['items'][number];
@@ -38,33 +39,26 @@ export function ChangeRoleDialog({ member, onClose }: MemberDialogProps) {
 }
 
 export function RemoveMemberDialog({ member, onClose }: MemberDialogProps) {
-  const { slug: tenant, name } = useTenant();
   const me = useMe();
   const router = useRouter();
   const losesThisPage = member.id === me.id && !me.deploymentRole;
 
-  async function remove() {
-    await client.members.remove.mutate({ tenant, id: member.id });
+  async function remove(removal: Inputs['members']['remove']) {
+    await client.members.remove.mutate(removal);
     if (losesThisPage) router.push('/account');
   }
 
   return (
-    <ActionDialog
-      title={`Remove ${member.name} from ${name}?`}
-      confirmLabel="Remove member"
-      action={remove}
-      done="Member removed"
-      onClose={onClose}
-    >
+    <LeaverDialog leaver={member} noun="member" remove={remove} onClose={onClose}>
       <p>
         They lose access from their next request, and their personal tokens for this tenant are revoked. What
-        they pushed stays, and so do the tokens that they issued to agents.
+        they shared with the team stays, and so do the tokens that they issued to agents.
       </p>
       {losesThisPage && (
         <p>
           <strong>This is you.</strong> You will need a new invitation to come back.
         </p>
       )}
-    </ActionDialog>
+    </LeaverDialog>
   );
 }

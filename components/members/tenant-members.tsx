@@ -12,6 +12,7 @@ import { EmptyState } from '@/components/ui/empty-state';
 import { PageHeader } from '@/components/ui/page-header';
 import { Section } from '@/components/ui/section';
 import { SHARED_TENANT } from '@/server/core/access';
+import { AgentTable } from './agent-table';
 import { InvitationTable } from './invitation-table';
 import { InvitePanel } from './invite-panel';
 import { MemberTable } from './member-table';
@@ -42,7 +43,7 @@ export function TenantMembers() {
     <>
       <PageHeader
         title="Members"
-        description="The people who can sign in to this tenant."
+        description="The people who can sign in to this tenant, and the agents that work in it."
         actions={
           <Button variant="primary" icon={UserPlus} unavailable={unavailable} onClick={invitation.open}>
             Invite member
@@ -64,6 +65,7 @@ export function TenantMembers() {
           <OpenInvitations />
         </>
       )}
+      <AgentTable />
       {invitation.isOpen && !unavailable && (
         <InvitePanel
           title={`Invite someone to ${name}`}
