@@ -5,6 +5,7 @@ import { Building2, LogOut, UserRound } from 'lucide-react';
 import { useParams } from 'next/navigation';
 import { signOut } from 'next-auth/react';
 import type { ReactNode } from 'react';
+import { tallyAlerts } from '@/components/alerts/alert';
 import { AppShell } from '@/components/ui/app-shell';
 import { MenuItem } from '@/components/ui/menu';
 import { TenantSwitcher, UserMenu } from '@/components/ui/sidebar-menus';
@@ -25,7 +26,7 @@ export function Shell({ children }: { children: ReactNode }) {
     useParams<{ tenant?: string }>().tenant ?? (isOverseer ? undefined : me.memberships[0]?.tenantId);
   const tenant = useQuery(api.tenants.get.queryOptions(slug ? { tenant: slug } : skipToken)).data;
   const overview = useQuery(
-    api.deployment.overview.queryOptions(isOverseer ? undefined : skipToken, { refetchInterval: 30_000 }),
+    api.deployment.overview.queryOptions(isOverseer ? undefined : skipToken, { refetchInterval: 10_000 }),
   ).data;
   const role = me.memberships.find(({ tenantId }) => tenantId === tenant?.slug)?.role;
 
@@ -57,7 +58,12 @@ export function Shell({ children }: { children: ReactNode }) {
         { label: tenant?.slug, items: tenant ? tenantPages(tenant.slug, tenant.permissions) : [] },
         {
           label: 'Deployment',
-          items: isOverseer ? deploymentPages({ openSpoofs: overview?.openSpoofs.count }) : [],
+          items: isOverseer
+            ? deploymentPages({
+                openSpoofs: overview?.openSpoofs.count,
+                openAlerts: overview && tallyAlerts(overview.openAlerts),
+              })
+            : [],
         },
       ]}
       commands={[

@@ -1,4 +1,5 @@
-import { Badge } from '@/components/ui/badge';
+import { SEVERITY_LOOKS } from '@/components/alerts/alert';
+import { SeverityBadge } from '@/components/alerts/severity-badge';
 import { ButtonLink } from '@/components/ui/button';
 import { Callout } from '@/components/ui/callout';
 import { Card } from '@/components/ui/card';
@@ -6,13 +7,8 @@ import { cn } from '@/components/ui/cn';
 import { toneText, toneTint } from '@/components/ui/tone';
 import type { Concern } from './concerns';
 
-const SEVERITIES = {
-  critical: { tone: 'danger', word: 'Critical' },
-  warning: { tone: 'warning', word: 'Warning' },
-} as const;
-
 function ConcernRow({ severity, icon: Icon, title, detail, link }: Concern) {
-  const { tone, word } = SEVERITIES[severity];
+  const { tone } = SEVERITY_LOOKS[severity];
   return (
     <li className="flex flex-wrap items-center gap-3 px-4 py-3">
       <span
@@ -26,7 +22,7 @@ function ConcernRow({ severity, icon: Icon, title, detail, link }: Concern) {
       </span>
       <div className="wrap-anywhere min-w-0 grow basis-56">
         <p className="flex flex-wrap items-center gap-x-2 font-medium">
-          {title} <Badge tone={tone}>{word}</Badge>
+          {title} <SeverityBadge severity={severity} />
         </p>
         <p className="text-muted">{detail}</p>
       </div>

@@ -1,18 +1,21 @@
 import { groupBy, sumBy } from 'es-toolkit';
-import { HeartPulse, Hourglass, type LucideIcon, ShieldAlert } from 'lucide-react';
+import { Bell, HeartPulse, Hourglass, type LucideIcon, ShieldAlert } from 'lucide-react';
+import { type Alert, gravestFirst, remedyFor } from '@/components/alerts/alert';
 import type { Outputs } from '@/components/console/api';
 import { tenantPath } from '@/components/console/navigation';
 import { formatCount } from '@/components/ui/format';
+import type { Severity } from '@/server/core/alerts';
 
 export type Overview = Outputs['deployment']['overview'];
 
 export interface DeploymentState {
   overview: Overview;
   health: Outputs['health'];
+  alerts: Alert[];
 }
 
 export interface Concern {
-  severity: 'critical' | 'warning';
+  severity: Severity;
   icon: LucideIcon;
   /** Unique among concerns. */
   title: string;
@@ -21,6 +24,15 @@ export interface Concern {
 }
 
 type Finder = (state: DeploymentState) => Concern[];
+
+const openAlerts: Finder = ({ alerts }) =>
+  alerts.map((alert) => ({
+    severity: alert.severity,
+    icon: Bell,
+    title: alert.tenantId ? `${alert.title} (${alert.tenantId})` : alert.title,
+    detail: alert.detail,
+    link: remedyFor(alert) ?? { label: 'Open alerts', href: '/alerts' },
+  }));
 
 const degradedHealth: Finder = ({ health }) =>
   health.status === 'healthy'
@@ -62,13 +74,7 @@ const openSpoofs: Finder = ({
         },
       ];
 
-const FINDERS = [degradedHealth, stalledIndexing, openSpoofs];
+const FINDERS = [openAlerts, degradedHealth, stalledIndexing, openSpoofs];
 
 /** All that needs an operator now, the critical first. */
-export function findConcerns(state: DeploymentState) {
-  const { critical = [], warning = [] } = groupBy(
-    FINDERS.flatMap((find) => find(state)),
-    ({ severity }) => severity,
-  );
-  return [...critical, ...warning];
-}
+export const findConcerns = (state: DeploymentState) => gravestFirst(FINDERS.flatMap((find) => find(state)));

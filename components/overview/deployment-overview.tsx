@@ -1,6 +1,7 @@
 'use client';
 
 import { useQuery } from '@tanstack/react-query';
+import { useOpenAlerts } from '@/components/alerts/alert';
 import { api } from '@/components/console/api';
 import { PageHeader } from '@/components/ui/page-header';
 import { QueryState } from '@/components/ui/query-state';
@@ -15,6 +16,7 @@ const LIVE = { refetchInterval: 30_000 };
 export function DeploymentOverview() {
   const overviewQuery = useQuery(api.deployment.overview.queryOptions(undefined, LIVE));
   const healthQuery = useQuery(api.health.queryOptions(undefined, LIVE));
+  const alertsQuery = useOpenAlerts();
   return (
     <>
       <PageHeader title="Overview" description="The whole deployment: counts and logs, never content." />
@@ -25,7 +27,11 @@ export function DeploymentOverview() {
             <QueryState query={healthQuery}>
               {(health) => (
                 <>
-                  <AttentionList concerns={findConcerns({ overview, health })} />
+                  <QueryState query={alertsQuery}>
+                    {({ items: alerts }) => (
+                      <AttentionList concerns={findConcerns({ overview, health, alerts })} />
+                    )}
+                  </QueryState>
                   <Tiles overview={overview} health={health} />
                 </>
               )}

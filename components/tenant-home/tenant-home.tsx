@@ -33,7 +33,7 @@ function Workspace() {
 }
 
 export function TenantHome() {
-  const { slug, name, status, label, role, unless } = useTenant();
+  const { slug, name, status, label, eraseAt, role, unless } = useTenant();
   const isSuspended = status === 'suspended';
   return (
     <>
@@ -52,7 +52,7 @@ export function TenantHome() {
           </>
         }
       />
-      {isSuspended && (
+      {isSuspended && !eraseAt && (
         <Callout tone="warning" title="This tenant is suspended">
           Its members and tokens are refused. Its content is kept, and an operator can resume it.
         </Callout>

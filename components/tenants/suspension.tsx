@@ -6,11 +6,11 @@ import { useState } from 'react';
 import { api, client } from '@/components/console/api';
 import { useUnlessOperator } from '@/components/console/session';
 import { ActionDialog } from '@/components/ui/action-dialog';
-import { formatCount } from '@/components/ui/format';
+import { formatCount, formatMemories } from '@/components/ui/format';
 import { SHARED_TENANT } from '@/server/core/access';
 import type { Tenant } from './tenant-fields';
 
-type Target = Pick<Tenant, 'slug' | 'status'>;
+type Target = Pick<Tenant, 'slug' | 'status'> & Partial<Pick<Tenant, 'eraseAt'>>;
 
 /** Suspend or Resume, whichever applies, for a button or a menu. Render `dialog` once. */
 export function useSuspension() {
@@ -25,7 +25,7 @@ export function useSuspension() {
       label: isActive ? 'Suspend' : 'Resume',
       icon: isActive ? CirclePause : CirclePlay,
       danger: isActive,
-      unavailable: unlessOperator ?? unlessOrdinary,
+      unavailable: unlessOperator ?? (tenant.eraseAt ? 'Call off its erasure first.' : unlessOrdinary),
       onSelect: () => setTarget(tenant),
     };
   }
@@ -42,7 +42,7 @@ interface DialogProps {
 function SuspendDialog({ slug, onClose }: DialogProps) {
   const usage = useQuery(api.tenants.usage.queryOptions({ tenant: slug })).data?.usage;
   const content = usage
-    ? `${formatCount(usage.chunks, 'chunk')} and ${formatCount(usage.memories, 'memory', 'memories')}`
+    ? `${formatCount(usage.chunks, 'chunk')} and ${formatMemories(usage.memories)}`
     : 'chunks and memories';
   return (
     <ActionDialog

@@ -8,6 +8,7 @@ import { usePanel } from '@/components/tokens/use-panel';
 import { Button } from '@/components/ui/button';
 import { EditTenantPanel } from './edit-tenant-panel';
 import { useSuspension } from './suspension';
+import { useDeparture } from './use-departure';
 
 /** The operator's buttons for one tenant. People without a deployment role see none. */
 export function TenantActions({ slug }: { slug: string }) {
@@ -16,24 +17,29 @@ export function TenantActions({ slug }: { slug: string }) {
   const tenant = useQuery(api.tenants.get.queryOptions(deploymentRole ? { tenant: slug } : skipToken)).data;
   const editing = usePanel('edit');
   const suspension = useSuspension();
+  const departure = useDeparture();
   if (!deploymentRole || !tenant) return null;
 
-  const { label, icon, danger, unavailable, onSelect } = suspension.actionFor(tenant);
+  const actions = [suspension.actionFor(tenant), ...departure.actionsFor(tenant)];
   return (
     <>
       <Button icon={Pencil} unavailable={unlessOperator} onClick={editing.open}>
         Edit
       </Button>
-      <Button
-        icon={icon}
-        variant={danger ? 'danger-outline' : 'secondary'}
-        unavailable={unavailable}
-        onClick={onSelect}
-      >
-        {label}
-      </Button>
+      {actions.map(({ label, icon, danger, unavailable, onSelect }) => (
+        <Button
+          key={label}
+          icon={icon}
+          variant={danger ? 'danger-outline' : 'secondary'}
+          unavailable={unavailable}
+          onClick={onSelect}
+        >
+          {label}
+        </Button>
+      ))}
       {editing.isOpen && <EditTenantPanel slug={slug} onClose={editing.close} />}
       {suspension.dialog}
+      {departure.dialog}
     </>
   );
 }

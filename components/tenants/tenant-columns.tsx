@@ -20,11 +20,12 @@ export const tenantColumns = (defaultMode: SpoofMode | undefined): Column<Tenant
   },
   {
     header: 'Status',
-    cell: ({ slug, status, label }) => (
+    cell: ({ slug, status, label, eraseAt }) => (
       <span className="flex flex-wrap gap-1">
         <Badge dot tone={status === 'active' ? 'success' : 'danger'}>
           {status === 'active' ? 'Active' : 'Suspended'}
         </Badge>
+        {eraseAt && <Badge tone="danger">Erasure scheduled</Badge>}
         {label && <Badge tone="accent">{LABELS[label]}</Badge>}
         {slug === SHARED_TENANT && <Badge>Read by all</Badge>}
       </span>

@@ -12,9 +12,13 @@ interface TenantFilterProps {
   leading?: Option<string>[];
 }
 
+export function useTenantOptions(): Option<string>[] {
+  const tenants = useQuery(api.tenants.list.queryOptions({ limit: 200 })).data?.items ?? [];
+  return tenants.map(({ slug }) => ({ value: slug, label: slug }));
+}
+
 /** Offers the first page of tenants. Any other is reached from one of its rows, or by its own log. */
 export function TenantFilter({ leading = [], ...select }: TenantFilterProps) {
-  const tenants = useQuery(api.tenants.list.queryOptions({ limit: 200 })).data?.items ?? [];
-  const options = [...leading, ...tenants.map(({ slug }) => ({ value: slug, label: slug }))];
+  const options = [...leading, ...useTenantOptions()];
   return <FilterSelect label="Tenant" allLabel="All tenants" options={options} {...select} />;
 }

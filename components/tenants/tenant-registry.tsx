@@ -18,6 +18,7 @@ import { EditTenantPanel } from './edit-tenant-panel';
 import { useSuspension } from './suspension';
 import { tenantColumns } from './tenant-columns';
 import { useDeploymentDefaults } from './tenant-fields';
+import { useDeparture } from './use-departure';
 
 const STATUSES = [
   { value: 'active', label: 'Active' },
@@ -36,6 +37,7 @@ export function TenantRegistry() {
   const creation = usePanel('create');
   const [editing, setEditing] = useQueryState('edit', { history: 'push' });
   const suspension = useSuspension();
+  const departure = useDeparture();
   const { search, status } = filters.values;
   const query = useQuery(
     api.tenants.list.queryOptions(
@@ -83,6 +85,7 @@ export function TenantRegistry() {
               onSelect: () => setEditing(tenant.slug),
             },
             suspension.actionFor(tenant),
+            ...departure.actionsFor(tenant),
           ],
         })}
         filters={filters}
@@ -92,6 +95,7 @@ export function TenantRegistry() {
       {creation.isOpen && <CreateTenantPanel onClose={creation.close} />}
       {editing && <EditTenantPanel key={editing} slug={editing} onClose={() => setEditing(null)} />}
       {suspension.dialog}
+      {departure.dialog}
     </>
   );
 }

@@ -1,0 +1,7 @@
+'use client';
+
+import { Recovery } from '@/components/recovery/recovery';
+
+export default function RecoverPage() {
+  return <Recovery />;
+}

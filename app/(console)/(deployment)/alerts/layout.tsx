@@ -1,0 +1,13 @@
+'use client';
+
+import type { ReactNode } from 'react';
+import { AlertsHeader } from '@/components/alerts/alerts-header';
+
+export default function AlertsLayout({ children }: { children: ReactNode }) {
+  return (
+    <>
+      <AlertsHeader />
+      {children}
+    </>
+  );
+}

@@ -1,0 +1,7 @@
+'use client';
+
+import { OpenAlerts } from '@/components/alerts/open-alerts';
+
+export default function AlertsPage() {
+  return <OpenAlerts />;
+}

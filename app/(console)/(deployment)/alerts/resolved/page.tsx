@@ -1,0 +1,7 @@
+'use client';
+
+import { ResolvedAlerts } from '@/components/alerts/resolved-alerts';
+
+export default function ResolvedAlertsPage() {
+  return <ResolvedAlerts />;
+}

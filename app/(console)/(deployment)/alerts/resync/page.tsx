@@ -1,0 +1,7 @@
+'use client';
+
+import { ResyncBoard } from '@/components/alerts/resync-board';
+
+export default function ResyncPage() {
+  return <ResyncBoard />;
+}

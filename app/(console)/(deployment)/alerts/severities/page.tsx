@@ -1,0 +1,7 @@
+'use client';
+
+import { SeverityRules } from '@/components/alerts/severity-rules';
+
+export default function SeveritiesPage() {
+  return <SeverityRules />;
+}

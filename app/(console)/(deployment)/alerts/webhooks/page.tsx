@@ -1,0 +1,7 @@
+'use client';
+
+import { Webhooks } from '@/components/alerts/webhooks';
+
+export default function WebhooksPage() {
+  return <Webhooks />;
+}

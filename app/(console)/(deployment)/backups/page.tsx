@@ -1,0 +1,7 @@
+'use client';
+
+import { Backups } from '@/components/backups/backups';
+
+export default function BackupsPage() {
+  return <Backups />;
+}

@@ -1,0 +1,7 @@
+'use client';
+
+import { Restore } from '@/components/restore/restore';
+
+export default function RestorePage() {
+  return <Restore />;
+}
