@@ -6,6 +6,7 @@ import { addCheckCommands } from './checks';
 import { addContentCommands } from './content';
 import { addHostCommands } from './host';
 import { note } from './output';
+import { addParserCommands } from './parser/commands';
 import { addPushCommand } from './push/command';
 import { addRestoreCommands } from './restore';
 import { addTenantCommands } from './tenants';
@@ -23,6 +24,7 @@ for (const add of [
   addHostCommands,
   addPushCommand,
   addContentCommands,
+  addParserCommands,
   addTenantCommands,
   addTokenCommands,
   addCheckCommands,

@@ -1,7 +1,8 @@
 import { realpathSync, statSync } from 'node:fs';
 import type { Command } from 'commander';
-import { connect, tenantCommand } from '@/cli/client';
+import { connect, tenantCommand, tenantOf } from '@/cli/client';
 import { counted, inert, note, report } from '@/cli/output';
+import { localParser } from '@/cli/parser/local';
 import { awaitVectors } from './await-vectors';
 import { isUnderGit, revisionOf } from './git';
 import { listPaths } from './list-paths';
@@ -19,6 +20,7 @@ export function addPushCommand(program: Command) {
   tenantCommand(program, 'push [dir]', 'make a repo match a folder (default: this one)')
     .requiredOption('--repo <slug>', "the repo's name, such as acme/api")
     .option('--private', "store it for this token's identity alone")
+    .option('--parser <file>', 'run this parser here on the files that it matches, and send its records')
     .option('--no-wait', 'return once the text is stored, without waiting for embedding')
     .action(async (folder = '.', options) => {
       const startedAt = performance.now();
@@ -31,13 +33,16 @@ export function addPushCommand(program: Command) {
         repoSlug: options.repo,
         visibility: options.private ? 'private' : undefined,
       };
+      const parse = options.parser
+        ? await localParser(options.parser, await tenantOf(client, options), target.repoSlug)
+        : undefined;
       const underGit = await isUnderGit(root);
       const [paths, revision] = await Promise.all([
         listPaths(root, underGit),
         underGit ? revisionOf(root) : undefined,
       ]);
 
-      const { embeddingsNeeded, ...sent } = await sendFolder(client, target, root, paths, revision);
+      const { embeddingsNeeded, ...sent } = await sendFolder(client, target, root, paths, revision, parse);
       const { pending, errors } = await awaitVectors(client, target, options.wait);
       const result = {
         repoSlug: target.repoSlug,

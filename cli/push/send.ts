@@ -1,5 +1,6 @@
 import type { Client } from '@/cli/client';
 import { progressBar } from '@/cli/output';
+import type { LocalParser } from '@/cli/parser/local';
 import { messageOf } from '@/server/core/errors';
 import type { PushError, PushWarning } from '@/server/core/push-report';
 import { readForPush } from './read-file';
@@ -15,7 +16,8 @@ export interface Target {
 }
 
 const emptyBatch = () => ({
-  files: [] as { sourcePath: string; content: string }[],
+  files: [] as { sourcePath: string; content?: string; parsedChunks?: object[] }[],
+  deleted: [] as { sourcePath: string }[],
   skipped: [] as { sourcePath: string; reason: string }[],
 });
 
@@ -26,6 +28,7 @@ export async function sendFolder(
   root: string,
   paths: string[],
   headRevision: string | undefined,
+  parse?: LocalParser,
 ) {
   const totals = {
     tenantId: '',
@@ -65,8 +68,18 @@ export async function sendFolder(
           batch.skipped.push({ sourcePath, ...reading });
           continue;
         }
-        batch.files.push({ sourcePath, ...reading });
-        characters += reading.content.length;
+        const parsed = await parse?.({ sourcePath, ...reading });
+        if (!parsed) {
+          batch.files.push({ sourcePath, ...reading });
+          characters += reading.content.length;
+        } else if ('error' in parsed) {
+          totals.errors.push(parsed.error);
+        } else {
+          batch.files.push({ sourcePath, parsedChunks: parsed.records });
+          // Records sent under one revision add up, unless their path is deleted in the same push.
+          batch.deleted.push({ sourcePath });
+          characters += JSON.stringify(parsed.records).length;
+        }
       } catch (error) {
         totals.errors.push({
           code: 'KB_INGEST_FAILED',

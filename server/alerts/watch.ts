@@ -4,6 +4,7 @@ import type { DeploymentGrant, GrantedScope, TenantGrant } from '@/server/core/g
 import { log } from '@/server/core/log';
 import { fromNow, HOUR_MS } from '@/server/core/time';
 import type { Indexer } from '@/server/ingest/indexer';
+import { pausedParsers } from '@/server/parsers/pausing';
 import {
   backupTrouble,
   lostFiles,
@@ -80,7 +81,15 @@ export function createWatch(parts: Parts) {
     async round() {
       await store.syncJournal().catch(() => {});
       const findings = await lostRows();
-      for (const look of [lostFiles, backupTrouble, spoofBursts, lowDisk, vanished, lastingStalls])
+      for (const look of [
+        lostFiles,
+        backupTrouble,
+        spoofBursts,
+        pausedParsers,
+        lowDisk,
+        vanished,
+        lastingStalls,
+      ])
         findings.push(...(await look(parts)));
       await store
         .alerts(grant)

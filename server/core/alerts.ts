@@ -19,6 +19,7 @@ export const ALERT_RULES = {
   'shipping-failed': { title: 'The journal is not reaching the backup target', severity: 'warning' },
   'drill-failed': { title: 'A restore drill failed', severity: 'critical' },
   'spoof-burst': { title: 'A burst of spoof attempts', severity: 'warning' },
+  'parser-paused': { title: 'A parser keeps failing and is paused', severity: 'warning' },
   'disk-low': { title: 'The disk is nearly full', severity: 'critical' },
 } as const satisfies Record<string, { title: string; severity: Severity }>;
 

@@ -1,4 +1,5 @@
-import { z } from 'zod';
+// A namespace import lets the CLI's bundle leave out what it does not use of zod.
+import * as z from 'zod';
 import { LIMITS } from './limits';
 
 /** Text that every database and terminal takes as it is. */

@@ -13,6 +13,7 @@ import {
 import { SEVERITIES, WEBHOOK_FORMATS } from './alerts';
 import { DEPLOYMENT_CHAIN } from './audit-heads';
 import { tenantSlug } from './names';
+import { PARSER_ORIGINS, PARSER_STATUSES } from './parser-package';
 import { STAMP_FIELDS } from './stamp';
 
 export const FORMAT_VERSION = 1;
@@ -84,6 +85,28 @@ export const ROWS = {
     sealed: text,
     createdAt: time,
   }),
+  publisherKey: z.object({ id: text, name: text, publicKey: text, tenants: text, createdAt: time }),
+  parser: z.object({
+    id: text,
+    tenantId: maybeText,
+    parserId: text,
+    version: text,
+    digest: text,
+    origin: z.enum(PARSER_ORIGINS),
+    status: z.enum(PARSER_STATUSES),
+    reason: maybeText,
+    keyId: maybeText,
+    signature: maybeText,
+    submitterId: text,
+    submitterName: text,
+    createdAt: time,
+    approvedAt: maybeTime,
+    decidedBy: maybeText,
+    decidedAt: maybeTime,
+    manifest: text,
+    samples: text,
+    source: text,
+  }),
   auditEvent: z.object({
     chain: text,
     seq: count,
@@ -136,6 +159,7 @@ export const ROWS = {
     sourcePath: text,
     digest: text,
     batchRevision: maybeText,
+    parserDigest: maybeText.default(null),
     chunkCount: count,
     byteCount: count,
     updatedAt: time,
@@ -180,6 +204,8 @@ export const KEYS = {
   token: ['id'],
   alertRule: ['id'],
   webhook: ['id'],
+  publisherKey: ['id'],
+  parser: ['id'],
   auditEvent: ['chain', 'seq'],
   spoofEvent: ['id'],
 } as const;

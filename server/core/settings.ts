@@ -59,6 +59,7 @@ export const environmentSchema = z.object({
   BULKHEAD_EMBED_KEY: z.string().optional(),
   BULKHEAD_EMBED_WINDOW: wholeNumber(128, 8192).default(256),
   BULKHEAD_EMBED_BATCH: wholeNumber(1, 2048).default(32),
+  BULKHEAD_PARSERS_DIR: folder.optional(),
   BULKHEAD_CHAT_PROVIDER: oneOf(['openai', 'ollama']).default('openai'),
   BULKHEAD_CHAT_MODEL: z.string().optional(),
   BULKHEAD_CHAT_URL: httpUrl.optional(),
@@ -168,6 +169,7 @@ export function readSettings(environment: Environment) {
     databaseFile: resolve(
       set.DATABASE_URL?.slice('file:'.length) ?? join(set.BULKHEAD_HOME, 'db/bulkhead.db'),
     ),
+    parsersFolder: set.BULKHEAD_PARSERS_DIR ?? join(set.BULKHEAD_HOME, 'parsers'),
     chromaUrl: set.CHROMA_URL,
     spoofMode: set.BULKHEAD_SPOOF_MODE,
     layout: set.BULKHEAD_INDEX_LAYOUT,

@@ -4,11 +4,12 @@ import { keyOfFile } from '@/server/core/chunk';
 import { Refusal } from '@/server/core/errors';
 import type { GrantedScope, TenantGrant } from '@/server/core/grant';
 import { log } from '@/server/core/log';
-import { deriveStamp } from '@/server/core/stamp';
+import { deriveStamp, type Stamp } from '@/server/core/stamp';
 import { Turns } from '@/server/core/turns';
 import { workerPool } from '@/server/core/workers';
 import type { Embedder } from '@/server/embedding/embedder';
 import type { KeywordIndex } from '@/server/indexes/keyword-index';
+import type { ParserGate } from '@/server/parsers/gate';
 import type { QueuedChunk } from '@/server/store/files';
 import type { Store } from '@/server/store/store';
 import { judgeClaims } from './claims';
@@ -25,12 +26,13 @@ interface Parts {
   embedder: Embedder;
   keywords: KeywordIndex;
   indexer: Indexer;
+  gateFor(grant: TenantGrant, stamp: Stamp): ParserGate;
 }
 
 const NOTHING_TO_EMBED = { pending: 0, embeddingsNeeded: 0, embeddingsGenerated: 0 };
 
 /** Takes pushes: judges their claims, commits their files, and waits a while for their vectors. */
-export function createIngest({ store, embedder, keywords, indexer }: Parts) {
+export function createIngest({ store, embedder, keywords, indexer, gateFor }: Parts) {
   const parsers = workerPool<ParseTask, Preparation[]>('parse-worker', 'bulk');
   // Pushes to one repo take turns, so that two that overlap cannot leave a mix.
   const turns = new Turns();
@@ -99,6 +101,7 @@ export function createIngest({ store, embedder, keywords, indexer }: Parts) {
         const run = new PushRun(plan, stamp, tally, {
           writer,
           window: embedder.window(),
+          gate: gateFor(grant, stamp),
           parse: (task) => parsers.run(task),
           async afterBatch() {
             await indexer.retryNow(scope);

@@ -1,10 +1,11 @@
 import { partition } from 'es-toolkit';
-import { type FileKey, keyOfFile, type PreparedFile } from '@/server/core/chunk';
+import { type FileKey, keyOfFile } from '@/server/core/chunk';
 import { sha256 } from '@/server/core/ids';
 import { log } from '@/server/core/log';
 import type { Stamp } from '@/server/core/stamp';
 import type { WindowSpec } from '@/server/embedding/embedder';
-import type { FileWriter, QueuedChunk } from '@/server/store/files';
+import type { ParserGate } from '@/server/parsers/gate';
+import type { FileWriter, ParsedFile, QueuedChunk } from '@/server/store/files';
 import type { ParseTask } from './parse-worker';
 import type { Plan } from './plan';
 import type { PlannedFile } from './plan-files';
@@ -19,6 +20,7 @@ const BATCH = { files: 200, characters: 500_000 };
 export interface PushTools {
   writer: FileWriter;
   window: WindowSpec;
+  gate: ParserGate;
   parse(task: ParseTask): Promise<Preparation[]>;
   afterBatch(): Promise<void>;
 }
@@ -72,34 +74,52 @@ export class PushRun {
   }
 
   private async parse(batch: PlannedFile[]) {
-    const { writer, window, parse } = this.tools;
+    const { writer, window, gate, parse } = this.tools;
+    const plugIns = await gate.choose(batch);
     const stored = await writer.stored(batch);
     const candidates = batch.map((planned) => {
-      const file = this.describe(planned);
+      const file = this.describe(planned, plugIns.get(planned)?.digest);
       return { planned, file, old: stored.get(keyOfFile(file)) };
     });
     const [unchanged, changed] = partition(
       candidates,
       ({ planned, file, old }) => !planned.spoiled && old?.digest === file.digest,
     );
-    const files = changed.map(({ planned }) => planned);
+    const gated = await gate.run(
+      changed.map(({ planned }) => planned),
+      plugIns,
+    );
+    const files = gated.map(({ file }) => file);
     const prepared = files.length > 0 ? await parse({ files, tenantId: this.stamp.tenantId, window }) : [];
     return {
       unchanged,
-      changed: changed.map((candidate, at) => ({ ...candidate, ...(prepared[at] as Preparation) })),
+      changed: changed.map((candidate, at) => {
+        const preparation = prepared[at] as Preparation;
+        const error = gated[at]?.error;
+        return { ...candidate, ...preparation, ...(error && { errors: [error] }) };
+      }),
     };
   }
 
-  private describe({ repoSlug, sourcePath, pieces }: PlannedFile): Omit<PreparedFile, 'chunks'> {
+  private describe(
+    { repoSlug, sourcePath, pieces }: PlannedFile,
+    parserDigest: string | undefined,
+  ): Omit<ParsedFile, 'chunks'> {
     const { plan, tools } = this;
     const allRecords = pieces.length > 0 && pieces.every(({ form }) => form === 'record');
     const batchRevision = allRecords ? plan.headRevision : null;
     const addsTo = plan.tombstones.has(keyOfFile({ repoSlug, sourcePath })) ? null : batchRevision;
     const chunking = [CHUNKING_VERSION, tools.window.tokens, tools.window.tokenizerFolder !== null];
     const digest = sha256(
-      JSON.stringify([chunking, batchRevision, addsTo, pieces.map(({ form, sent }) => [form, sent])]),
+      JSON.stringify([
+        chunking,
+        parserDigest,
+        batchRevision,
+        addsTo,
+        pieces.map(({ form, sent }) => [form, sent]),
+      ]),
     );
-    return { repoSlug, sourcePath, digest, addsTo, batchRevision };
+    return { repoSlug, sourcePath, digest, addsTo, batchRevision, parserDigest };
   }
 
   private async commit({ unchanged, changed }: Awaited<ReturnType<PushRun['parse']>>) {

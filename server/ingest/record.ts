@@ -1,5 +1,6 @@
 import { isPlainObject } from 'es-toolkit';
-import { z } from 'zod';
+// A namespace import lets the CLI's bundle leave out what it does not use of zod.
+import * as z from 'zod';
 import { repoSlug, sourcePath, tenantSlug } from '@/server/core/names';
 
 const nonEmpty = z.string().min(1, 'must not be empty');

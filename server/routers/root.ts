@@ -23,6 +23,9 @@ import { spoofs, tenantSpoofs } from './logs/spoofs';
 import { memories } from './memory/memories';
 import { summaries } from './memory/summaries';
 import { type Declaration, router } from './operation';
+import { parsers } from './parsers/parsers';
+import { publisherKeys } from './parsers/publisher-keys';
+import { tenantParsers } from './parsers/tenant-parsers';
 import { tenants } from './tenants/tenants';
 
 /** Every operation, declared once. All three doors serve this. */
@@ -36,6 +39,9 @@ export const appRouter = router({
   ingestionProgress,
   memories,
   summaries,
+  parsers,
+  tenantParsers,
+  publisherKeys,
 
   me,
   account,

@@ -23,6 +23,8 @@ import { VectorIndex } from '@/server/indexes/vector-index';
 import { Indexer } from '@/server/ingest/indexer';
 import { createIngest } from '@/server/ingest/ingest';
 import { createMemory } from '@/server/memory/memory';
+import { installFromFolder } from '@/server/parsers/install-folder';
+import { createParsers } from '@/server/parsers/parsers';
 import { createSearch } from '@/server/search/search';
 import { openStore, type Store } from '@/server/store/store';
 
@@ -79,7 +81,10 @@ export async function startParts(settings: Settings, vault: Vault, reporter: Mod
   await store.failInterruptedPushes();
 
   const indexes = { store, ...(await startIndexes(settings, store, reporter, onStop)) };
-  const ingest = createIngest(indexes);
+  const parsers = createParsers(store, systemGrant('parser.pause'));
+  onStop(() => parsers.close());
+  await installFromFolder(store.parsers(systemGrant('parser.install')), settings.parsersFolder, reporter.say);
+  const ingest = createIngest({ ...indexes, gateFor: parsers.gateFor });
   onStop(() => ingest.close());
   const search = createSearch(indexes);
   const backups = createBackups({ ...indexes, settings, vault, backgroundGrant, systemGrant });
@@ -94,6 +99,7 @@ export async function startParts(settings: Settings, vault: Vault, reporter: Mod
     push: ingest.push,
     removeRepo: ingest.removeRepo,
     search,
+    dryRunParser: parsers.dryRun,
     memory: createMemory({ ...indexes, search }),
     chat: settings.chat && chatModel(settings.chat),
     backups,

@@ -46,7 +46,16 @@ export async function adoptTenant(
     // A person's own tokens stay behind: only that person makes tokens that act as them.
     await sql.token.deleteMany({ where: { identity: { tenantId: null } } });
     await sql.tenant.updateMany({ data: { eraseAt: null, label: null } });
+    // Another deployment's approvals and trusted keys count for nothing here.
+    await sql.parser.updateMany({
+      where: { status: 'approved' },
+      data: { status: 'pending', reason: null, decidedBy: null, decidedAt: null },
+    });
+    await sql.parser.updateMany({
+      data: { origin: 'submitted', approvedAt: null, keyId: null, signature: null },
+    });
     for (const [theirId, ourId] of outcome.twins) {
+      await sql.parser.updateMany({ where: { submitterId: theirId }, data: { submitterId: ourId } });
       await sql.identity.create({ data: { id: ourId, kind: 'person', name: '', createdAt: new Date() } });
       await sql.membership.updateMany({ where: { identityId: theirId }, data: { identityId: ourId } });
       await sql.identity.updateMany({ where: { sponsorId: theirId }, data: { sponsorId: ourId } });

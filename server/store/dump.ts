@@ -19,7 +19,8 @@ export interface RowPage {
   rows: Fields[];
 }
 
-const DEPLOYMENT_ONLY: RegistryTable[] = ['alertRule', 'webhook'];
+const DEPLOYMENT_ONLY: RegistryTable[] = ['alertRule', 'webhook', 'publisherKey'];
+const OF_EITHER: RegistryTable[] = ['identity', 'token', 'parser'];
 
 /** The rows of a table that `streamOf` sends to a stream, or undefined if there can be none. */
 export function rowsOfStream(table: RegistryTable, stream: string): object | undefined {
@@ -28,7 +29,7 @@ export function rowsOfStream(table: RegistryTable, stream: string): object | und
   if (table === 'auditEvent') return { chain: stream };
   if (DEPLOYMENT_ONLY.includes(table)) return isDeployment ? {} : undefined;
   if (!isDeployment) return { tenantId: stream };
-  return table === 'identity' || table === 'token' ? { tenantId: null } : undefined;
+  return OF_EITHER.includes(table) ? { tenantId: null } : undefined;
 }
 
 export async function* registryPages(sql: Sql, stream: string) {

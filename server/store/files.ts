@@ -10,6 +10,7 @@ import { diffFile } from './file-diff';
 import { filesOfRepo, noteDropped, overFiles, removeFiles, removeRepo, storedFiles } from './file-rows';
 import type { Prisma } from './generated/client';
 import { draftOf } from './journal-draft';
+import { requireStillApproved } from './parser-rows';
 import { ScopeEdit } from './scope-edit';
 import { writableScope } from './scopes';
 import { openQuota, requireWritable } from './usage';
@@ -20,6 +21,9 @@ export interface QueuedChunk {
   /** False when the scope already holds a vector for the same text. */
   needsEmbedding: boolean;
 }
+
+/** `parserDigest` names the plug-in parser that made the chunks, if one did. */
+export type ParsedFile = PreparedFile & { parserDigest?: string | undefined };
 
 async function embeddedTexts(sql: Sql, scopeId: string, textHashes: string[]) {
   const rows = await findInSlices(uniq(textHashes), (slice) =>
@@ -32,7 +36,12 @@ async function embeddedTexts(sql: Sql, scopeId: string, textHashes: string[]) {
 const auditTarget = (scope: GrantedScope, files: readonly { repoSlug: string }[]) =>
   scope.visibility === 'team' ? uniq(files.map(({ repoSlug }) => repoSlug)).join(', ') : 'private content';
 
-async function replaceFiles(sql: Sql, scope: GrantedScope, stamp: Stamp, files: PreparedFile[]) {
+async function replaceFiles(sql: Sql, scope: GrantedScope, stamp: Stamp, files: ParsedFile[]) {
+  await requireStillApproved(
+    sql,
+    scope.tenantId,
+    uniq(files.flatMap(({ parserDigest }) => parserDigest ?? [])),
+  );
   const edit = await ScopeEdit.begin(sql, scope);
   const quota = await openQuota(sql, scope.tenantId);
   const oldFiles = await storedFiles(sql, scope, files);
@@ -78,6 +87,7 @@ async function replaceFiles(sql: Sql, scope: GrantedScope, stamp: Stamp, files: 
       ...file,
       digest: pushed.digest,
       batchRevision: pushed.batchRevision,
+      parserDigest: pushed.parserDigest ?? null,
       chunkCount: (old?.chunkCount ?? 0) + diff.chunks,
       byteCount: (old?.byteCount ?? 0) + diff.bytes,
       updatedAt: now,
@@ -121,7 +131,7 @@ export async function fileWriter(database: Database, grant: TenantGrant, visibil
     filesOf: (repoSlug: string) => filesOfRepo(database.read, scope, repoSlug),
 
     /** One transaction, so each file is wholly old or wholly new. */
-    replace: (stamp: Stamp, files: PreparedFile[]) =>
+    replace: (stamp: Stamp, files: ParsedFile[]) =>
       change(database, grant, (sql) => replaceFiles(sql, scope, stamp, files)),
 
     /** Returns the number of chunks removed. */

@@ -21,6 +21,8 @@ async function placesOf(sql: Sql, tenantId: string) {
     sql.activity,
     sql.alert,
     sql.delivery,
+    sql.parserPause,
+    sql.parser,
     sql.link,
     sql.token,
     sql.membership,

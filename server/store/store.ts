@@ -20,10 +20,14 @@ import { memberStore } from './members';
 import { idleSessions, memoryWriter, sessionSummaries } from './memories';
 import { memoryReader } from './memory-reader';
 import { merger } from './merge';
+import { parserFiles } from './parser-files';
+import { parserRegistry } from './parser-registry';
+import { publisherKeys } from './publisher-keys';
 import { failInterruptedPushes, pushLog } from './pushes';
 import { repoReader } from './repos';
 import { spoofLog } from './spoof-log';
 import { recordSpoofs } from './spoofs';
+import { tenantParsers } from './tenant-parsers';
 import { tenantProfile, tenantRegistry } from './tenants';
 import { deploymentTokens, personalTokens, tenantTokens } from './tokens';
 import { userDirectory } from './users';
@@ -63,6 +67,11 @@ export function openStore(file: string, journalFolder?: string) {
     account: bound(accountStore),
     links: bound(linkStore),
     vouch: bound(vouch),
+
+    tenantParsers: bound(tenantParsers),
+    parsers: bound(parserRegistry),
+    parserFiles: bound(parserFiles),
+    publisherKeys: bound(publisherKeys),
 
     recordSpoofs: bound(recordSpoofs),
     spoofs: bound(spoofLog),

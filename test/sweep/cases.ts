@@ -1,6 +1,7 @@
 import { password } from '@/test/support/caller';
 import { unique } from '@/test/support/server';
 import { alertCases, backupCases } from './operator-cases';
+import { parserCases } from './parser-cases';
 
 const none = () => ({});
 const question = () => ({ query: 'What is the harbour code?' });
@@ -192,6 +193,7 @@ export const cases = {
 
   ...backupCases,
   ...alertCases,
+  ...parserCases,
 
   'deployment.overview': { input: none },
   'deployment.activity': { input: none },

@@ -124,11 +124,13 @@ CREATE TABLE "File" (
   "sourcePath" TEXT NOT NULL,
   "digest" TEXT NOT NULL,
   "batchRevision" TEXT,
+  "parserDigest" TEXT,
   "chunkCount" INTEGER NOT NULL,
   "byteCount" INTEGER NOT NULL,
   "updatedAt" DATETIME NOT NULL,
   PRIMARY KEY ("scopeId", "repoSlug", "sourcePath")
 );
+CREATE INDEX "File_parserDigest_scopeId_repoSlug_sourcePath_idx" ON "File" ("parserDigest", "scopeId", "repoSlug", "sourcePath");
 
 CREATE TABLE "Chunk" (
   "scopeId" TEXT NOT NULL,
@@ -354,3 +356,44 @@ CREATE TABLE "Delivery" (
 );
 CREATE INDEX "Delivery_nextAt_idx" ON "Delivery" ("nextAt");
 CREATE INDEX "Delivery_webhookId_createdAt_idx" ON "Delivery" ("webhookId", "createdAt");
+
+CREATE TABLE "Parser" (
+  "id" TEXT NOT NULL PRIMARY KEY,
+  "tenantId" TEXT,
+  "parserId" TEXT NOT NULL,
+  "version" TEXT NOT NULL,
+  "digest" TEXT NOT NULL,
+  "origin" TEXT NOT NULL,
+  "status" TEXT NOT NULL,
+  "reason" TEXT,
+  "keyId" TEXT,
+  "signature" TEXT,
+  "submitterId" TEXT NOT NULL,
+  "submitterName" TEXT NOT NULL,
+  "createdAt" DATETIME NOT NULL,
+  "approvedAt" DATETIME,
+  "decidedBy" TEXT,
+  "decidedAt" DATETIME,
+  "manifest" TEXT NOT NULL,
+  "samples" TEXT NOT NULL,
+  "source" TEXT NOT NULL
+);
+CREATE INDEX "Parser_tenantId_status_idx" ON "Parser" ("tenantId", "status");
+CREATE INDEX "Parser_status_createdAt_id_idx" ON "Parser" ("status", "createdAt", "id");
+CREATE INDEX "Parser_createdAt_id_idx" ON "Parser" ("createdAt", "id");
+
+CREATE TABLE "PublisherKey" (
+  "id" TEXT NOT NULL PRIMARY KEY,
+  "name" TEXT NOT NULL,
+  "publicKey" TEXT NOT NULL,
+  "tenants" TEXT NOT NULL,
+  "createdAt" DATETIME NOT NULL
+);
+
+CREATE TABLE "ParserPause" (
+  "tenantId" TEXT NOT NULL,
+  "versionId" TEXT NOT NULL,
+  "cause" TEXT NOT NULL,
+  "pausedAt" DATETIME NOT NULL,
+  PRIMARY KEY ("tenantId", "versionId")
+);

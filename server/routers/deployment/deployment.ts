@@ -29,6 +29,7 @@ export const deployment = router({
         }),
         openSpoofs: z.object({ count: z.int(), more: z.boolean().describe('Counting stopped at count.') }),
         openAlerts: z.record(z.enum(SEVERITIES), z.int()),
+        parsersAwaitingReview: z.int(),
         lastBackupAt: instant.nullable(),
         defaults: z.object({
           eraseGraceMs: z.number(),
@@ -42,6 +43,7 @@ export const deployment = router({
       ...(await services.store.registry(grant).summary()),
       openSpoofs: await services.store.spoofs(grant).openCount(),
       openAlerts: await services.store.alerts(grant).openCounts(),
+      parsersAwaitingReview: await services.store.parsers(grant).pendingCount(),
       lastBackupAt: await services.backups.lastBackupAt(),
       defaults: services.settings,
     })),

@@ -1,0 +1,3 @@
+import { runSandboxed, type SandboxTask } from './sandbox';
+
+export default (task: SandboxTask) => runSandboxed(task);
