@@ -1,5 +1,5 @@
 // Shared with the console, so it imports nothing of Node's.
-import { sumBy } from 'es-toolkit';
+import { attempt, sumBy } from 'es-toolkit';
 // A namespace import lets the CLI's bundle leave out what it does not use of zod.
 import * as z from 'zod';
 import { badField, messageOf } from './errors';
@@ -67,6 +67,16 @@ export const signatureSchema = z.object({
   keyId: z.string().regex(/^[0-9a-f]{64}$/, 'must be 64 hexadecimal digits'),
   value: z.base64().length(88, 'must be an Ed25519 signature in base64'),
 });
+
+const exactUtf8 = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
+
+/** Guesses no encoding and keeps a byte order mark, because the digest covers every byte. */
+export function exactText(bytes: Uint8Array, fileName: string) {
+  const [, text] = attempt(() => exactUtf8.decode(bytes));
+  if (text === null || text.includes('\0'))
+    throw new Error(`${fileName} is not UTF-8 text. Save it as UTF-8.`);
+  return text;
+}
 
 /** Reads one of a package's JSON files, or says what is wrong with it. */
 export function readJsonFile<Value>(file: 'manifest' | 'signature', schema: z.ZodType<Value>, text: string) {

@@ -32,6 +32,18 @@ interface Gated {
 const rawPieces = ({ pieces }: PlannedFile) => pieces.filter(({ form }) => form === 'raw');
 const entryOf = (file: PlannedFile) => rawPieces(file)[0] as Piece;
 
+const isText = ({ encoding, content }: Fields) => encoding !== 'base64' && !looksBinary(String(content));
+
+/** Why a file cannot be handed to the parser that it names, if it cannot. */
+function unfit(file: PlannedFile) {
+  const first = entryOf(file).sent;
+  if (!isText(first)) return 'a plug-in parser takes only text, and this is binary';
+  const isAmbiguous = rawPieces(file).some(
+    ({ sent }) => sent.content !== first.content || sent.parserId !== first.parserId,
+  );
+  return isAmbiguous ? 'another entry has the same path, and other content or another parserId' : undefined;
+}
+
 function failed(file: PlannedFile, code: PushError['code'], cause: string): Gated {
   const { fileIndex } = entryOf(file);
   const { sourcePath } = file;
@@ -125,7 +137,7 @@ export function openGate({ store, lanes, noteOutcome }: GateParts, grant: Tenant
         if (!sent || file.spoiled || !isStorable(file)) continue;
         const plugIn = candidates.find(({ parserId, matches }) =>
           sent.parserId === undefined || sent.parserId === null
-            ? matches(file.sourcePath) && !looksBinary(String(sent.content))
+            ? matches(file.sourcePath) && isText(sent)
             : sent.parserId === parserId,
         );
         if (plugIn) chosen.set(file, plugIn);
@@ -137,20 +149,8 @@ export function openGate({ store, lanes, noteOutcome }: GateParts, grant: Tenant
     async run(files: PlannedFile[], chosen: Map<PlannedFile, PlugIn>): Promise<Gated[]> {
       const settled = new Map<PlannedFile, Gated>();
       for (const file of files.filter((file) => chosen.has(file))) {
-        const first = entryOf(file).sent;
-        if (
-          rawPieces(file).some(
-            ({ sent }) => sent.content !== first.content || sent.parserId !== first.parserId,
-          )
-        )
-          settled.set(
-            file,
-            failed(
-              file,
-              'KB_FILE_PAYLOAD_INVALID',
-              'another entry has the same path, and other content or another parserId',
-            ),
-          );
+        const cause = unfit(file);
+        if (cause) settled.set(file, failed(file, 'KB_FILE_PAYLOAD_INVALID', cause));
       }
       for (const plugIn of new Set(chosen.values())) {
         const waiting = files.filter((file) => chosen.get(file) === plugIn && !settled.has(file));

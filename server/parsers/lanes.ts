@@ -10,7 +10,8 @@ const LANES = clamp(availableParallelism(), 2, 4);
 /** A thread whose engine grew past this is ended, which is the only sure way to get the memory back. */
 const KEPT_BYTES = 32 * 2 ** 20;
 
-const newLane = () => workerPool<SandboxTask, Outcome[]>('sandbox-worker', 'bulk');
+/** Not at low priority: the time limit is by the clock, so a busy server would make sound parsers fail. */
+const newLane = () => workerPool<SandboxTask, Outcome[]>('sandbox-worker', 'urgent');
 
 /** The sandbox's threads. Each owner runs one short task at a time, and then goes to the back of the line. */
 export class Lanes {

@@ -2,11 +2,14 @@ import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join, relative, sep } from 'node:path';
 import { LIMITS } from '@/server/core/limits';
 import { describeIssues } from '@/server/core/names';
-import { PACKAGE_FILES, packageSchema, readManifest, type Sample } from '@/server/core/parser-package';
+import {
+  exactText,
+  PACKAGE_FILES,
+  packageSchema,
+  readManifest,
+  type Sample,
+} from '@/server/core/parser-package';
 import { decodeText } from '@/server/core/text';
-
-/** Keeps a byte order mark, because the digest covers every byte. */
-const exactUtf8 = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
 
 function readBytes(file: string, mostBytes: number) {
   const stats = statSync(file, { throwIfNoEntry: false });
@@ -16,14 +19,7 @@ function readBytes(file: string, mostBytes: number) {
   return readFileSync(file);
 }
 
-export function readExactText(file: string) {
-  const bytes = readBytes(file, LIMITS.parserBundleBytes);
-  try {
-    const text = exactUtf8.decode(bytes);
-    if (!text.includes('\0')) return text;
-  } catch {}
-  throw new Error(`${file} is not UTF-8 text.`);
-}
+export const readExactText = (file: string) => exactText(readBytes(file, LIMITS.parserBundleBytes), file);
 
 export const readSample = (file: string, sourcePath: string): Sample => ({
   sourcePath: sourcePath.replaceAll(sep, '/'),
