@@ -1,0 +1,7 @@
+'use client';
+
+import { ParserRegistry } from '@/components/parsers/parser-registry';
+
+export default function ParsersPage() {
+  return <ParserRegistry />;
+}
