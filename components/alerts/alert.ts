@@ -1,4 +1,5 @@
-import { useQuery } from '@tanstack/react-query';
+import { useQuery, useQueryClient } from '@tanstack/react-query';
+import { useEffect } from 'react';
 import { api, type Outputs } from '@/components/console/api';
 import { restorePath } from '@/components/console/navigation';
 import { SEVERITIES, type Severity } from '@/server/core/alerts';
@@ -31,8 +32,16 @@ export function tallyAlerts(open: Record<Severity, number>) {
 }
 
 /** As many as one page can hold, so that a grave alert is not pushed out by newer, lesser ones. */
-export const useOpenAlerts = (cursor?: string) =>
-  useQuery(api.alerts.list.queryOptions({ status: 'open', cursor, limit: 200 }, LIVE));
+export function useOpenAlerts(cursor?: string) {
+  const queryClient = useQueryClient();
+  const query = useQuery(api.alerts.list.queryOptions({ status: 'open', cursor, limit: 200 }, LIVE));
+  const ids = query.data?.items.map(({ id }) => id).join();
+  // The counts in the navigation and the tiles are polled less often, and must not contradict this list.
+  useEffect(() => {
+    if (ids !== undefined) void queryClient.invalidateQueries(api.deployment.overview.queryFilter());
+  }, [ids, queryClient]);
+  return query;
+}
 
 /** Where an alert's cause is put right. */
 export function remedyFor({ rule, tenantId }: Alert) {

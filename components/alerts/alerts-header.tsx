@@ -6,10 +6,9 @@ import { useUnlessOperator } from '@/components/console/session';
 import { ActionButton } from '@/components/ui/action-button';
 import { LinkTabs } from '@/components/ui/link-tabs';
 import { PageHeader } from '@/components/ui/page-header';
-import { RESYNC_PATH } from './alert';
+import { RESYNC_PATH, useOpenAlerts } from './alert';
 
-const TABS = [
-  { label: 'Open', href: '/alerts' },
+const OTHER_TABS = [
   { label: 'Resolved', href: '/alerts/resolved' },
   { label: 'Re-sync board', href: RESYNC_PATH },
   { label: 'Severities', href: '/alerts/severities' },
@@ -17,6 +16,7 @@ const TABS = [
 ];
 
 export function AlertsHeader() {
+  const openCount = useOpenAlerts().data?.items.length;
   return (
     <>
       <PageHeader
@@ -33,7 +33,10 @@ export function AlertsHeader() {
           </ActionButton>
         }
       />
-      <LinkTabs label="Alert pages" tabs={TABS} />
+      <LinkTabs
+        label="Alert pages"
+        tabs={[{ label: 'Open', href: '/alerts', count: openCount || undefined }, ...OTHER_TABS]}
+      />
     </>
   );
 }

@@ -14,7 +14,7 @@ const COLUMNS: Column<Alert>[] = [
     cell: ({ title, detail }) => (
       <>
         <p className="font-medium">{title}</p>
-        <p className="text-muted text-xs">{detail}</p>
+        <p className="text-muted text-xs max-sm:hidden">{detail}</p>
       </>
     ),
   },

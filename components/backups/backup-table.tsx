@@ -60,8 +60,8 @@ export function BackupTable({ items, unusable }: BackupList) {
       }
     >
       {unusable.map(({ id, fault }) => (
-        <Callout key={id} tone="danger" title={`${id} cannot be used`}>
-          {fault}
+        <Callout key={id} tone="danger" title={`Backup ${id} cannot be used`}>
+          <p className="first-letter:uppercase">{fault}</p>
         </Callout>
       ))}
       <DataTable

@@ -26,7 +26,7 @@ export function Backups() {
     <>
       <PageHeader
         title="Backups"
-        description="With the journal, they bring back every memory that was acknowledged."
+        description="With the journal, they hold every memory."
         actions={
           <>
             <Button icon={FolderInput} unavailable={unavailable} onClick={importing.open}>

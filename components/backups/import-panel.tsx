@@ -32,7 +32,7 @@ export function ImportPanel({ onClose }: { onClose: () => void }) {
   return (
     <SidePanelForm
       title="Import"
-      description="It adds what is not here yet, so importing twice changes nothing."
+      description="An export becomes a new tenant, under the slug that it had. A bundle adds what is not here yet."
       submitLabel="Start import"
       unavailable={chosen ? undefined : 'Choose what to import.'}
       pending={start.isPending}

@@ -26,7 +26,7 @@ export function Shell({ children }: { children: ReactNode }) {
     useParams<{ tenant?: string }>().tenant ?? (isOverseer ? undefined : me.memberships[0]?.tenantId);
   const tenant = useQuery(api.tenants.get.queryOptions(slug ? { tenant: slug } : skipToken)).data;
   const overview = useQuery(
-    api.deployment.overview.queryOptions(isOverseer ? undefined : skipToken, { refetchInterval: 10_000 }),
+    api.deployment.overview.queryOptions(isOverseer ? undefined : skipToken, { refetchInterval: 30_000 }),
   ).data;
   const role = me.memberships.find(({ tenantId }) => tenantId === tenant?.slug)?.role;
 

@@ -36,7 +36,7 @@ function Hits<Hit extends SessionKey & { id: string }>({ title, search, card }: 
     </>
   );
   return (
-    <Section title={title}>
+    <Section title={title} description="Closest first, by meaning and by words.">
       <QueryState query={search}>
         {({ results, degradedReason }) => (
           <>

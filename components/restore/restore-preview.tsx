@@ -32,14 +32,13 @@ function Consequences({ request: { at, reviveDeleted }, report: { tenants } }: P
     <>
       <Callout
         tone={removed ? 'danger' : 'neutral'}
-        title={removed ? `It removes ${removed}` : 'It removes nothing'}
+        title={`It adds ${added || 'no content'} and removes ${removed || 'nothing'}`}
       >
-        {removed && at && `Whatever was written after ${formatDateTime(at)} goes. `}
-        It brings back {added || 'no memories or chunks'}.
+        {removed && at && `Whatever was written after ${formatDateTime(at)} goes.`}
       </Callout>
       {deleted &&
         (reviveDeleted ? (
-          <Callout tone="warning" title={`It brings back ${deleted} that users deleted`}>
+          <Callout tone="warning" title={`That includes ${deleted} that users deleted`}>
             Their owners deleted them on purpose, and will be able to read them again.
           </Callout>
         ) : (
