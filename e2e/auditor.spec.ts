@@ -28,13 +28,21 @@ test('an auditor reads the logs, changes nothing and sees no content', async ({ 
   await page.goto(`/tenants?search=${slug}`);
   await expectButtonsUnavailable('New tenant');
   await page.getByRole('button', { name: `Actions for ${slug}` }).click();
-  for (const name of ['Edit', 'Suspend']) await expect(page.getByRole('menuitem', { name })).toBeDisabled();
+  for (const name of ['Edit', 'Suspend', 'Export', 'Erase'])
+    await expect(page.getByRole('menuitem', { name })).toBeDisabled();
 
   await page.goto('/users');
   await expectButtonsUnavailable('Invite');
   await page.getByRole('link', { name: 'Isolation check' }).click();
   await expectButtonsUnavailable('Run check');
 
+  await page.goto('/backups');
+  await expectButtonsUnavailable('Back up now', 'Run a drill', 'Restore', 'Export', 'Import');
+  await page.goto('/backups/restore');
+  await expectButtonsUnavailable('Preview');
+
+  await page.goto(`/t/${slug}/memories`);
+  await expect(page.getByText('An auditor sees no content')).toBeVisible();
   await page.goto(`/t/${slug}/search`);
   await expect(page.getByText('An auditor sees no content')).toBeVisible();
   const forbidden = { data: { httpStatus: 403 } };

@@ -6,10 +6,10 @@ import { TestServer } from '@/test/support/server';
 
 export { expect };
 
-const serverFixture = () => [
+const serverFixture = (settings = {}) => [
   // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
   async ({}, use) => {
-    const server = await TestServer.start();
+    const server = await TestServer.start(settings);
     await use(server);
     await server.dispose();
   },
@@ -40,12 +40,18 @@ export const test = base.extend({
 });
 
 /** A `test` for a file that needs a deployment to itself, empty at the start. */
-export const testInOwnDeployment = () => test.extend({ server: serverFixture() });
+export const testInOwnDeployment = (settings = {}) => test.extend({ server: serverFixture(settings) });
 
 /** Gives the browser the session of a `server.person(…)`. */
 export async function signInAs(page, person) {
   const cookies = person.headers.cookie.split('; ').map((pair) => pair.split(/=(.*)/));
   await page.context().addCookies(cookies.map(([name, value]) => ({ name, value, url: person.url })));
+}
+
+export async function signInAsOperator(page, server) {
+  const operator = await server.person({ deploymentRole: 'operator' });
+  await signInAs(page, operator);
+  return operator;
 }
 
 /** Fills in the sign-in page, which must be open. */
@@ -73,6 +79,25 @@ export async function confirmWith(page, button) {
   const dialog = page.getByRole('alertdialog');
   await dialog.getByRole('button', { name: button, exact: true }).click();
   await expect(dialog).toBeHidden();
+}
+
+/** The same, for a confirmation that wants a name typed. It must refuse until then. */
+export async function confirmTyping(page, name, button) {
+  const dialog = page.getByRole('alertdialog');
+  await expect(dialog.getByRole('button', { name: button, exact: true })).toBeDisabled();
+  await dialog.getByLabel(`Type “${name}” to confirm`).fill(name);
+  await confirmWith(page, button);
+}
+
+export const press = (within, name) => within.getByRole('button', { name, exact: true }).click();
+
+export const follow = (within, name) => within.getByRole('link', { name, exact: true }).click();
+
+/** Starts the restore whose preview is on screen, and waits for its result. */
+export async function runPreviewedRestore(page, tenant) {
+  await press(page, 'Restore…');
+  await confirmTyping(page, tenant, 'Restore');
+  await expect(page.getByRole('main').getByText('Succeeded')).toBeVisible();
 }
 
 export async function expectUnavailable(button, reason) {

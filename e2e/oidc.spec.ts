@@ -83,6 +83,8 @@ test('an invitation survives the trip to the provider, and a disabled account is
   await expect(page).toHaveURL(`/t/${slug}`);
 
   const [{ id }] = (await server.operator.trpc.users.list.query({ search: 'guest' })).items;
+  // An open console would notice, and race this test to the sign-in page.
+  await page.goto('about:blank');
   await server.operator.trpc.users.disable.mutate({ id });
   await page.context().clearCookies();
   await page.goto('/sign-in');
