@@ -1,12 +1,12 @@
 import { lstatSync, readFileSync, realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { codeOf } from '@/server/core/errors';
+import { type FileReading, readFileBytes } from '@/server/core/file-reading';
 import { LIMITS } from '@/server/core/limits';
-import { decodeText, looksBinary } from '@/server/core/text';
 
-export type Reading = { content: string } | { reason: string } | undefined;
+export type Reading = FileReading | undefined;
 
-/** A file's text, why it is skipped, or undefined if it is gone. `root` must hold no links itself. */
+/** A file's content, why it is skipped, or undefined if it is gone. `root` must hold no links itself. */
 export function readForPush(root: string, sourcePath: string): Reading {
   const file = join(root, sourcePath);
   try {
@@ -18,8 +18,7 @@ export function readForPush(root: string, sourcePath: string): Reading {
     if (!stats.isFile()) return { reason: 'it is not a regular file' };
     if (stats.size > LIMITS.pushedFileBytes)
       return { reason: `it is larger than ${LIMITS.pushedFileBytes / 2 ** 20} MiB` };
-    const content = decodeText(readFileSync(file));
-    return looksBinary(content) ? { reason: 'it is binary' } : { content };
+    return readFileBytes(sourcePath, readFileSync(file));
   } catch (error) {
     if (!['ENOENT', 'ENOTDIR'].includes(codeOf(error) ?? '')) throw error;
     return sourcePath.includes('\uFFFD') ? { reason: 'its name is not UTF-8' } : undefined;

@@ -1,15 +1,14 @@
 import { formatBytes } from '@/components/ui/format';
+import { type FileReading, readFileBytes } from '@/server/core/file-reading';
 import { LIMITS } from '@/server/core/limits';
-import { decodeText, looksBinary } from '@/server/core/text';
 
 export const isTooLarge = (file: File) => file.size > LIMITS.pushedFileBytes;
 
-async function read(file: File): Promise<{ content: string } | { reason: string }> {
+async function read(file: File): Promise<FileReading> {
   if (isTooLarge(file)) return { reason: `it is larger than ${formatBytes(LIMITS.pushedFileBytes)}` };
   const bytes = await file.arrayBuffer().catch(() => undefined);
   if (!bytes) return { reason: 'it is a folder, or the browser could not read it' };
-  const content = decodeText(new Uint8Array(bytes));
-  return looksBinary(content) ? { reason: 'it is binary' } : { content };
+  return readFileBytes(file.name, new Uint8Array(bytes));
 }
 
 /** The `files` and `skipped` of a push. */

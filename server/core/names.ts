@@ -23,8 +23,12 @@ export const tenantSlug = z
     'must be 1 to 64 of a-z, 0-9 and hyphens, with no hyphen at either end',
   );
 
+/** A URL's user part, `user:password@host`, or a secret in a query string. */
+const CREDENTIALS =
+  /:\/\/[^/]*@|^(\w+:\/\/)?[^/@:]+:(?!\/\/|\d+\/)[^@]+@|[?&][\w-]*(token|password|secret|key)=/i;
+
 export const repoSlug = plainText(LIMITS.repoSlugCharacters).refine(
-  (slug) => !/:\/\/[^/]*@/.test(slug),
+  (slug) => !CREDENTIALS.test(slug),
   'must not hold credentials',
 );
 

@@ -15,7 +15,7 @@ export const envelopeSchema = z.object({
   originAgentIdentity: loose('A claim. The server always stamps the caller.'),
   files: loose(
     'An array of raw files {sourcePath, content}, parsed-chunk-v1 records, or {sourcePath, parsedChunks}. ' +
-      'Each replaces what is stored at its path.',
+      'A PDF or DOCX file is raw, with "encoding": "base64". Each replaces what is stored at its path.',
   ),
   deleted: loose('An array of {sourcePath, repoSlug?}: paths to remove.'),
   manifestSnapshot: loose('{repoSlug?, pathsAfterPush: string[]}: removes every other path of the repo.'),

@@ -1,18 +1,12 @@
 import MarkdownIt from 'markdown-it';
 
-export interface Section {
-  /** The headings above the text, outermost first. */
-  headings: string[];
-  text: string;
-}
+import type { Section } from './section';
 
 // Blocks only: inline markup does not move a section's bounds.
 const parser = new MarkdownIt('commonmark').disable(['reference']);
 parser.core.ruler.enableOnly(['block']);
 
-const FRONT_MATTER = /^---\n(?=\S)[\s\S]*?\n(?:---|\.\.\.)(?=\n|$)/;
-
-export const isMarkdown = (path: string) => /\.(md|mdx|markdown)$/i.test(path);
+const FRONT_MATTER = /^---[ \t]*\n(?=\S)[\s\S]*?\n(?:---|\.\.\.)[ \t]*(?=\n|$)/;
 
 /** Cuts at headings. A heading with nothing under it joins the next section. Joined, they are the text again. */
 export function markdownSections(text: string): Section[] {
@@ -28,7 +22,7 @@ export function markdownSections(text: string): Section[] {
   let bodyStart = 0;
   const close = (end: number) => {
     sections.push({
-      headings: trail.map(({ title }) => title).filter(Boolean),
+      name: trail.flatMap(({ title }) => title || []).join(' > '),
       text: lines.slice(start, end).join(''),
     });
     start = end;

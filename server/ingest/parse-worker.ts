@@ -9,5 +9,8 @@ export interface ParseTask {
   window: WindowSpec;
 }
 
-export default ({ files, tenantId, window }: ParseTask): Preparation[] =>
-  files.map((file) => prepareFile(file, tenantId, tokenWindow(window)));
+export default async function parse({ files, tenantId, window }: ParseTask): Promise<Preparation[]> {
+  const prepared: Preparation[] = [];
+  for (const file of files) prepared.push(await prepareFile(file, tenantId, tokenWindow(window)));
+  return prepared;
+}

@@ -39,6 +39,7 @@ export type ChunkRecord = z.infer<typeof recordSchema>;
 export const rawEntrySchema = z
   .object(recordSchema.shape)
   .omit({ schemaVersion: true, tenantId: true, hashInputs: true })
+  .extend({ encoding: z.unknown() })
   .partial()
   .required({ content: true, sourcePath: true, repoSlug: true });
 
