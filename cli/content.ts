@@ -35,15 +35,30 @@ export function addContentCommands(program: Command) {
       new Option('--mode <mode>', 'how to rank').choices(['hybrid', 'vector', 'keyword']).default('hybrid'),
     )
     .option('--repo <slug>', 'search this repo only; may be repeated', repeated)
+    .option('--path <path>', 'search this folder or file only; may be repeated', repeated)
+    .option('--language <name>', 'search this language only, such as python; may be repeated', repeated)
+    .option('--kind <kind>', 'return this kind only, such as function; may be repeated', repeated)
     .option('--full', 'print each passage whole')
     .action(async (words: string[], options) => {
-      const { tenant, limit, mode, repo: repos, full } = options;
+      const {
+        tenant,
+        limit,
+        mode,
+        repo: repos,
+        path: paths,
+        language: languages,
+        kind: kinds,
+        full,
+      } = options;
       const answer = await connect(options).search.query({
         tenant,
         query: words.join(' '),
         limit,
         mode,
         repos,
+        paths,
+        languages,
+        kinds,
       });
       if (answer.degradedReason) note(answer.degradedReason);
       report(options, answer, () =>

@@ -90,6 +90,32 @@ test('a link to a line opens the page of chunks that holds it, and paging leads 
   await expect(page.getByText('20 passages')).toBeVisible();
 });
 
+test('search narrows by language, kind and path, and marks the words that matched', async ({
+  page,
+  server,
+}) => {
+  const agent = await server.tenant();
+  await agent.push({
+    'src/ferry.py': 'def moor_ferries(pier):\n    return pier.berths\n',
+    'web/ferry.ts': 'export class Ferry {}\n',
+    'docs/ferry.md': '# Mooring\n\nThe ferry calls here.\n',
+  });
+  await signInAs(page, await server.person({ tenant: agent.slug, role: 'reader' }));
+  const links = page.getByRole('list', { name: 'Results' }).getByRole('link');
+
+  await page.goto(`/t/${agent.slug}/search?q=ferry`);
+  await expect(links).toHaveCount(3);
+  await expectUsable(page, 'search-filters');
+  await page.getByLabel('Language').selectOption('python');
+  await expect(links).toHaveText([/src\/ferry.py/]);
+  await expect(page.locator('mark')).toHaveText(['moor_ferries']);
+  await page.getByLabel('Kind').selectOption('class');
+  await page.getByRole('button', { name: 'Clear filters' }).click();
+  await page.getByLabel('Folder or file').fill('docs/');
+  await page.keyboard.press('Enter');
+  await expect(links).toHaveText([/docs\/ferry.md/]);
+});
+
 test('while embedding fails, pushes and search say so, and progress follows the recovery', async ({
   page,
 }) => {

@@ -12,7 +12,7 @@ type Hit = Outputs['search']['results'][number];
 
 const PREVIEW_LINES = 8;
 
-export function SearchHit({ hit, marks }: { hit: Hit; marks: readonly string[] }) {
+export function SearchHit({ hit }: { hit: Hit }) {
   const { slug: tenant } = useTenant();
   return (
     <li className="overflow-clip rounded-lg border">
@@ -27,6 +27,9 @@ export function SearchHit({ hit, marks }: { hit: Hit; marks: readonly string[] }
           </span>{' '}
           <span className="whitespace-nowrap text-muted text-xs">{describeLines(hit)}</span>
         </Link>
+        <span className="wrap-anywhere min-w-0 grow text-muted text-xs">
+          {hit.name !== hit.sourcePath && hit.name}
+        </span>
         <span className="min-w-0 text-muted">
           <RepoName name={hit.repoSlug} tenantId={hit.tenantId} visibility={hit.visibility} />
         </span>
@@ -35,7 +38,7 @@ export function SearchHit({ hit, marks }: { hit: Hit; marks: readonly string[] }
         code={hit.content}
         path={hit.sourcePath}
         startLine={hit.lineStart}
-        marks={marks}
+        marks={hit.matches}
         collapseTo={PREVIEW_LINES}
         className="rounded-none border-0"
       />

@@ -19,7 +19,8 @@ import { PageHeader } from '@/components/ui/page-header';
 import { QueryState } from '@/components/ui/query-state';
 import { parseAsOption } from '@/components/ui/use-filters';
 import { SHARED_TENANT } from '@/server/core/access';
-import { marksFor } from './marks';
+import { LANGUAGES } from '@/server/core/languages';
+import { PathFilter } from './path-filter';
 import { SearchForm } from './search-form';
 import { SearchHit } from './search-hit';
 
@@ -29,10 +30,29 @@ const MODES = [
   { value: 'keyword', label: 'Words only' },
 ] as const;
 
+const asOptions = <Value extends string>(values: readonly Value[]) =>
+  values.map((value) => ({ value, label: value }));
+const LANGUAGE_OPTIONS = asOptions(LANGUAGES);
+const KIND_OPTIONS = asOptions([
+  'function',
+  'method',
+  'class',
+  'interface',
+  'struct',
+  'type',
+  'code',
+  'doc-section',
+] as string[]);
+
+const only = <Value,>(value: Value | null) => (value ? [value] : undefined);
+
 const PARSERS = {
   q: parseAsString.withDefault(''),
   mode: parseAsOption(MODES).withDefault('hybrid'),
   repo: parseAsString,
+  path: parseAsString,
+  language: parseAsOption(LANGUAGE_OPTIONS),
+  kind: parseAsString,
 };
 
 const RESULTS_SHOWN = 20;
@@ -63,13 +83,11 @@ function NothingAsked({ hasContent }: { hasContent: boolean }) {
 
 interface ResultsProps {
   answer: Outputs['search'];
-  query: string;
   /** Set while a filter narrows the search. */
   clearFilters: (() => void) | undefined;
 }
 
-function Results({ answer: { results, degradedReason }, query, clearFilters }: ResultsProps) {
-  const marks = marksFor(query);
+function Results({ answer: { results, degradedReason }, clearFilters }: ResultsProps) {
   return (
     <div className="flex flex-col gap-3">
       {degradedReason && (
@@ -93,7 +111,7 @@ function Results({ answer: { results, degradedReason }, query, clearFilters }: R
           </p>
           <ol aria-label="Results" className="flex flex-col gap-3">
             {results.map((hit) => (
-              <SearchHit key={`${hit.scope} ${hit.id}`} hit={hit} marks={marks} />
+              <SearchHit key={`${hit.scope} ${hit.id}`} hit={hit} />
             ))}
           </ol>
         </>
@@ -104,27 +122,27 @@ function Results({ answer: { results, degradedReason }, query, clearFilters }: R
 
 export function TenantSearch() {
   const { slug: tenant } = useTenant();
-  const [{ q, mode, repo }, set] = useQueryStates(PARSERS, { history: 'push' });
+  const [{ q, mode, repo, path, language, kind }, set] = useQueryStates(PARSERS, { history: 'push' });
   const query = q.trim();
   const repos = useRepos().data?.items;
-  const repoOptions = uniq(repos?.map(({ repoSlug }) => repoSlug) ?? []).map((value) => ({
-    value,
-    label: value,
-  }));
+  const repoOptions = asOptions(uniq(repos?.map(({ repoSlug }) => repoSlug) ?? []));
+  const filters = { repos: only(repo), paths: only(path), languages: only(language), kinds: only(kind) };
   const search = useQuery(
-    api.search.queryOptions(
-      query ? { tenant, query, mode, repos: repo ? [repo] : undefined, limit: RESULTS_SHOWN } : skipToken,
-      { refetchOnWindowFocus: false },
-    ),
+    api.search.queryOptions(query ? { tenant, query, mode, ...filters, limit: RESULTS_SHOWN } : skipToken, {
+      refetchOnWindowFocus: false,
+    }),
   );
-  const clearFilters = repo || mode !== 'hybrid' ? () => set({ mode: null, repo: null }) : undefined;
+  const clearFilters =
+    mode !== 'hybrid' || Object.values(filters).some(Boolean)
+      ? () => set({ mode: null, repo: null, path: null, language: null, kind: null })
+      : undefined;
   const hasContent = repos?.length !== 0;
 
   return (
     <>
       <PageHeader title="Search" description={`Across this tenant's repos and those of ${SHARED_TENANT}.`} />
       <FilterBar>
-        <div className="flex min-w-0 grow basis-80">
+        <div className="flex min-w-0 basis-full">
           <SearchForm
             query={q}
             onSearch={(typed) => (typed && typed === query ? search.refetch() : set({ q: typed }))}
@@ -138,10 +156,25 @@ export function TenantSearch() {
           value={repo}
           onChange={(repo) => set({ repo })}
         />
+        <FilterSelect
+          label="Language"
+          allLabel="All languages"
+          options={LANGUAGE_OPTIONS}
+          value={language}
+          onChange={(language) => set({ language })}
+        />
+        <FilterSelect
+          label="Kind"
+          allLabel="All kinds"
+          options={KIND_OPTIONS}
+          value={kind}
+          onChange={(kind) => set({ kind })}
+        />
+        <PathFilter path={path} onChange={(path) => set({ path })} />
       </FilterBar>
       {query && hasContent ? (
         <QueryState query={search}>
-          {(answer) => <Results answer={answer} query={query} clearFilters={clearFilters} />}
+          {(answer) => <Results answer={answer} clearFilters={clearFilters} />}
         </QueryState>
       ) : (
         <NothingAsked hasContent={hasContent} />

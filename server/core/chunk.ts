@@ -42,19 +42,10 @@ export interface Hit extends ChunkRef {
   score: number;
 }
 
-/** Narrows a search. A missing list allows everything; an empty one, nothing. */
-export interface ChunkFilter {
-  repos?: readonly string[] | undefined;
-  kinds?: readonly string[] | undefined;
+export interface KeywordHit extends Hit {
+  /** The query is the name of what the chunk defines or of its file, or stands in it word for word. */
+  exact: 'name' | 'phrase' | undefined;
 }
-
-/** The caller's filter within what the Grant allows in a scope. */
-export function narrow(filter: ChunkFilter, allowedRepos: readonly string[] | null): ChunkFilter {
-  if (!allowedRepos) return filter;
-  return { ...filter, repos: filter.repos?.filter((repo) => allowedRepos.includes(repo)) ?? allowedRepos };
-}
-
-export const allowsNothing = ({ repos, kinds }: ChunkFilter) => repos?.length === 0 || kinds?.length === 0;
 
 /** One vector for each model window that a text fills. */
 export type Embedding = Float32Array[];
@@ -62,10 +53,13 @@ export type Embedding = Float32Array[];
 /** A keyword index further behind than this starts afresh, so older removals need not be kept. */
 export const REMOVALS_KEPT_FOR_VERSIONS = 100_000;
 
+export type AddedChunk = FileKey &
+  Pick<PreparedChunk, 'kind' | 'name' | 'className' | 'content' | 'details'> & { seq: number };
+
 /** A stretch of a scope's history, for an index to follow. */
 export interface ScopeChanges {
   upTo: number;
-  added: { seq: number; repoSlug: string; sourcePath: string; kind: string; name: string; content: string }[];
+  added: AddedChunk[];
   removed: number[];
 }
 

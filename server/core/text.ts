@@ -6,6 +6,8 @@ const strictUtf8 = new TextDecoder('utf-8', { fatal: true });
 
 const countIn = (text: string, pattern: RegExp) => text.match(pattern)?.length ?? 0;
 
+export const lineBreaksIn = (text: string) => countIn(text, /\n/g);
+
 /** In UTF-16, every ASCII character has a zero byte, always on the same side. */
 function utf16Order(sample: Uint8Array) {
   if (!sample.includes(0)) return undefined;

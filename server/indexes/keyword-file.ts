@@ -1,8 +1,11 @@
 import { mkdirSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import Sqlite from 'better-sqlite3';
-import type { ChunkFilter, ScopeChanges } from '@/server/core/chunk';
+import { uniqBy } from 'es-toolkit';
+import type { AddedChunk, KeywordHit, ScopeChanges } from '@/server/core/chunk';
+import { type ChunkFilter, FACETS, type Facet, facetValues } from '@/server/core/facets';
 import { sha256 } from '@/server/core/ids';
+import { handlesOf } from './handles';
 import { indexTerms } from './terms';
 
 /** A term in a chunk's name or path counts this many times. */
@@ -13,6 +16,14 @@ export interface KeywordMatch {
   seq: number;
   title: string;
   body: string;
+  exact: KeywordHit['exact'];
+}
+
+export interface KeywordQuery {
+  terms: string[];
+  handle: string;
+  /** All of the query's terms in order, where they are enough to tell. */
+  phrase: string | undefined;
 }
 
 const SCHEMA = `
@@ -23,17 +34,26 @@ const SCHEMA = `
   INSERT OR IGNORE INTO state VALUES (1, 0, 0);`;
 
 /** Filters are terms of their own column, so they apply inside the index. */
-const facet = (field: keyof ChunkFilter, value: string) => `${field}${sha256(value).slice(0, 20)}`;
+const facet = (field: Facet | 'handle', value: string) => `${field}${sha256(value).slice(0, 20)}`;
 const anyOf = (terms: readonly string[]) => `(${terms.map((term) => `"${term}"`).join(' OR ')})`;
 
 const facetClauses = (filter: ChunkFilter) =>
-  (['repos', 'kinds'] as const).flatMap((field) => {
+  FACETS.flatMap((field) => {
     const values = filter[field];
     return values ? [`facets: ${anyOf(values.map((value) => facet(field, value)))}`] : [];
   });
 
-const matching = (terms: readonly string[], filter: ChunkFilter) =>
-  [`{title body}: ${anyOf(terms)}`, ...facetClauses(filter)].join(' AND ');
+function columnsOf(chunk: AddedChunk) {
+  const { sourcePath, name, className, content } = chunk;
+  const title = [sourcePath, className !== name && className, !name.startsWith(sourcePath) && name];
+  const facets = [
+    ...FACETS.flatMap((field) => facetValues(field, chunk).map((value) => facet(field, value))),
+    ...handlesOf(chunk).map((handle) => facet('handle', handle)),
+  ];
+  return [indexTerms(title.filter(Boolean).join(' ')), indexTerms(content), facets].map((terms) =>
+    terms.join(' '),
+  );
+}
 
 export function deleteKeywordFile(path: string) {
   for (const suffix of ['', '-wal', '-shm']) rmSync(path + suffix, { force: true });
@@ -62,7 +82,7 @@ export function openKeywordFile(path: string) {
   const count = database
     .prepare<[string], number>('SELECT count(*) FROM chunks WHERE chunks MATCH ?')
     .pluck();
-  const best = database.prepare<[string, number], KeywordMatch>(
+  const best = database.prepare<[string, number], Omit<KeywordMatch, 'exact'>>(
     `SELECT rowid AS seq, title, body FROM chunks WHERE rowid IN (
        SELECT rowid FROM chunks WHERE chunks MATCH ? ORDER BY bm25(chunks, ${TITLE_WEIGHT}, 1, 0) LIMIT ?)`,
   );
@@ -73,20 +93,26 @@ export function openKeywordFile(path: string) {
     apply: database.transaction(({ upTo, added, removed }: ScopeChanges) => {
       let growth = added.length;
       for (const seq of removed) growth -= remove.run(BigInt(seq)).changes;
-      for (const { seq, repoSlug, sourcePath, kind, name, content } of added) {
-        const title = name.startsWith(sourcePath) ? sourcePath : `${sourcePath} ${name}`;
-        const facets = `${facet('repos', repoSlug)} ${facet('kinds', kind)}`;
-        insert.run(BigInt(seq), indexTerms(title).join(' '), indexTerms(content).join(' '), facets);
-      }
+      for (const chunk of added) insert.run(BigInt(chunk.seq), ...columnsOf(chunk));
       advance.run(upTo, growth);
     }),
 
-    search(terms: readonly string[], filter: ChunkFilter, limit: number) {
-      const facets = facetClauses(filter).join(' AND ');
+    search({ terms, handle, phrase }: KeywordQuery, filter: ChunkFilter, limit: number) {
+      const facets = facetClauses(filter);
+      const within = (clause: string) => [clause, ...facets].join(' AND ');
+      const withAny = (some: string[]) => within(`{title body}: ${anyOf(some)}`);
+      const find = (match: string, exact?: KeywordMatch['exact']) =>
+        best.all(match, limit).map((row) => ({ ...row, exact }));
+      // Exact matches are asked for apart, since BM25 may rank them below the limit.
+      const matches = [
+        ...find(within(`facets: "${facet('handle', handle)}"`), 'name'),
+        ...(phrase ? find(within(`body: "${phrase}"`), 'phrase') : []),
+        ...(terms.length > 0 ? find(withAny(terms)) : []),
+      ];
       return {
-        size: (facets ? count.get(facets) : readState.get()?.size) ?? 0,
-        chunksWithTerm: terms.map((term) => count.get(matching([term], filter)) ?? 0),
-        matches: best.all(matching(terms, filter), limit),
+        size: (facets.length > 0 ? count.get(facets.join(' AND ')) : readState.get()?.size) ?? 0,
+        chunksWithTerm: terms.map((term) => count.get(withAny([term])) ?? 0),
+        matches: uniqBy(matches, ({ seq }) => seq),
       };
     },
 

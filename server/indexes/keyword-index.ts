@@ -2,23 +2,21 @@ import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { meanBy, sumBy } from 'es-toolkit';
 import { LRUCache } from 'lru-cache';
-import {
-  allowsNothing,
-  type ChunkFilter,
-  type Hit,
-  narrow,
-  REMOVALS_KEPT_FOR_VERSIONS,
-} from '@/server/core/chunk';
+import { type KeywordHit, REMOVALS_KEPT_FOR_VERSIONS } from '@/server/core/chunk';
 import { codeOf } from '@/server/core/errors';
+import { allowsNothing, type ChunkFilter, narrow } from '@/server/core/facets';
 import type { GrantedScope } from '@/server/core/grant';
 import { Turns } from '@/server/core/turns';
 import type { ScopeHistory } from '@/server/store/chunks';
+import { asHandle } from './handles';
 import { deleteKeywordFile, type KeywordFile, openKeywordFile, TITLE_WEIGHT } from './keyword-file';
-import { queryTerms } from './terms';
+import { indexTerms, queryTerms } from './terms';
 
 /** Raise it when terms or the table change: older files are then ignored and made again. */
-const FORMAT = 1;
+const FORMAT = 2;
 const MAX_OPEN_FILES = 64;
+/** Fewer stand side by side by chance. A two-part identifier gives three. */
+const PHRASE_TERMS = { least: 3, most: 100 };
 const BM25 = { k1: 1.2, b: 0.75 };
 
 function occurrences(spacedTerms: string, term: string) {
@@ -31,24 +29,29 @@ function occurrences(spacedTerms: string, term: string) {
 type ScopeMatches = ReturnType<KeywordFile['search']> & { scopeId: string };
 
 /** BM25 with statistics pooled over the caller's scopes, so that scores of different files compare. */
-function rankTogether(terms: string[], found: ScopeMatches[]): Hit[] {
+function rankTogether(terms: string[], found: ScopeMatches[]): KeywordHit[] {
   const size = sumBy(found, (scope) => scope.size);
   const weighted = terms.map((term, at) => {
     const withTerm = sumBy(found, (scope) => scope.chunksWithTerm[at] ?? 0);
     return { term, rarity: Math.log(1 + (size - withTerm + 0.5) / (withTerm + 0.5)) };
   });
   const candidates = found.flatMap(({ scopeId, matches }) =>
-    matches.map(({ seq, title, body }) => ({ scopeId, seq, title: ` ${title} `, body: ` ${body} ` })),
+    matches.map(({ title, body, ...match }) => ({
+      ...match,
+      scopeId,
+      title: ` ${title} `,
+      body: ` ${body} `,
+    })),
   );
   const usualLength = meanBy(candidates, ({ title, body }) => title.length + body.length);
   return candidates
-    .map(({ scopeId, seq, title, body }) => {
+    .map(({ title, body, ...hit }) => {
       const damping = BM25.k1 * (1 - BM25.b + (BM25.b * (title.length + body.length)) / usualLength);
       const score = sumBy(weighted, ({ term, rarity }) => {
         const frequency = TITLE_WEIGHT * occurrences(title, term) + occurrences(body, term);
         return (rarity * frequency * (BM25.k1 + 1)) / (frequency + damping);
       });
-      return { scopeId, seq, score };
+      return { ...hit, score };
     })
     .sort((a, b) => b.score - a.score);
 }
@@ -70,16 +73,23 @@ export class KeywordIndex {
     private readonly history: ScopeHistory,
   ) {}
 
-  async search(scopes: GrantedScope[], query: string, filter: ChunkFilter, limit: number): Promise<Hit[]> {
+  async search(
+    scopes: GrantedScope[],
+    query: string,
+    filter: ChunkFilter,
+    limit: number,
+  ): Promise<KeywordHit[]> {
     const terms = queryTerms(query);
-    if (terms.length === 0) return [];
+    const inOrder = indexTerms(query);
+    const isPhrase = inOrder.length >= PHRASE_TERMS.least && inOrder.length <= PHRASE_TERMS.most;
+    const asked = { terms, handle: asHandle(query), phrase: isPhrase ? inOrder.join(' ') : undefined };
     const found: ScopeMatches[] = [];
     for (const scope of scopes) {
       const allowed = narrow(filter, scope.repos);
       if (scope.version === 0 || allowsNothing(allowed)) continue;
       await this.healing(scope, async () => {
         if (this.files.memo(scope.id).version() !== scope.version) await this.follow(scope);
-        found.push({ scopeId: scope.id, ...this.files.memo(scope.id).search(terms, allowed, limit) });
+        found.push({ scopeId: scope.id, ...this.files.memo(scope.id).search(asked, allowed, limit) });
       });
     }
     return rankTogether(terms, found);

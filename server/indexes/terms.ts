@@ -30,13 +30,16 @@ const termsOfWord = new LRUCache<string, string[]>({
 
 const pairsOf = (characters: string[]) => characters.slice(1).map((second, at) => characters[at] + second);
 
-/** A text's index terms. Unspaced scripts give each character and each pair of neighbours. */
+/** Each character and each pair of neighbours, in an order that any part of the run shares. */
+const termsOfRun = (run: string) =>
+  [...run.normalize('NFKC')].flatMap((character, at, all) =>
+    at > 0 ? [all[at - 1] + character, character] : character,
+  );
+
 export function indexTerms(text: string): string[] {
   const terms: string[] = [];
-  for (const [word, unspaced] of text.matchAll(WORD)) {
-    const characters = unspaced && [...unspaced.normalize('NFKC')];
-    terms.push(...(characters ? [...characters, ...pairsOf(characters)] : termsOfWord.memo(word)));
-  }
+  for (const [word, unspaced] of text.matchAll(WORD))
+    terms.push(...(unspaced ? termsOfRun(unspaced) : termsOfWord.memo(word)));
   return terms;
 }
 
@@ -51,4 +54,33 @@ export function queryTerms(query: string): string[] {
     return characters.length > 1 ? pairsOf(characters) : characters;
   });
   return [...new Set(terms)].slice(0, MAX_QUERY_TERMS);
+}
+
+const MAX_MATCHING_WORDS = 20;
+
+/** The words of a text, as it spells them, that give one of the terms. */
+export function matchingWords(text: string, terms: ReadonlySet<string>): string[] {
+  const words = new Set<string>();
+  for (const [word, unspaced] of text.matchAll(WORD)) {
+    if (words.size >= MAX_MATCHING_WORDS) break;
+    if (unspaced) for (const part of matchingParts(unspaced, terms)) words.add(part);
+    else if (termsOfWord.memo(word).some((term) => terms.has(term))) words.add(word);
+  }
+  return [...words];
+}
+
+function matchingParts(run: string, terms: ReadonlySet<string>) {
+  const characters = [...run];
+  const isTerm = (from: number, length: number) =>
+    from >= 0 &&
+    terms.has(
+      characters
+        .slice(from, from + length)
+        .join('')
+        .normalize('NFKC'),
+    );
+  const kept = characters.map((character, at) =>
+    isTerm(at, 1) || isTerm(at, 2) || isTerm(at - 1, 2) ? character : ' ',
+  );
+  return kept.join('').split(' ').filter(Boolean);
 }

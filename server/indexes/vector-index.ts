@@ -1,23 +1,15 @@
-import { ChromaClient, ChromaNotFoundError, type Collection, type Where } from 'chromadb';
+import { ChromaClient, ChromaNotFoundError, type Collection } from 'chromadb';
 import { chunk } from 'es-toolkit';
 import pTimeout from 'p-timeout';
-import {
-  allowsNothing,
-  type ChunkFilter,
-  type ChunkRef,
-  type Embedding,
-  type Hit,
-  keyOfChunk,
-  narrow,
-} from '@/server/core/chunk';
+import { type ChunkRef, type Embedding, type Hit, keyOfChunk } from '@/server/core/chunk';
+import { allowsNothing, type ChunkFilter, type Faceted, narrow } from '@/server/core/facets';
 import type { GrantedScope } from '@/server/core/grant';
 import type { Settings } from '@/server/core/settings';
 import { allOf, collectionName, conditionsIn } from './layout';
+import { facetConditions, facetMetadata } from './vector-facets';
 
-export interface VectorRecord {
+export interface VectorRecord extends Faceted {
   seq: number;
-  repoSlug: string;
-  kind: string;
   originName: string;
   embedding: Embedding;
 }
@@ -66,10 +58,6 @@ export class VectorIndex {
     const allowed = narrow(filter, scope.repos);
     if (!scope.collectionId || allowsNothing(allowed)) return { hits: [], exhausted: true };
     const name = collectionName(this.layout, model, scope);
-    const filters: Where[] = [
-      ...(allowed.repos ? [{ repoSlug: { $in: [...allowed.repos] } }] : []),
-      ...(allowed.kinds ? [{ kind: { $in: [...allowed.kinds] } }] : []),
-    ];
     const { ids, distances } = await this.call(name, TIMEOUT_MS.query, async () => {
       const collection =
         this.collections.get(name) ?? this.remember(await this.client.getCollection({ name }));
@@ -77,7 +65,7 @@ export class VectorIndex {
       return collection.query({
         queryEmbeddings: [Array.from(vector)],
         nResults: limit,
-        where: allOf([...conditionsIn(name, scope), ...filters]),
+        where: allOf([...conditionsIn(name, scope), ...facetConditions(allowed)]),
         include: ['distances'],
       });
     });
@@ -125,11 +113,16 @@ export class VectorIndex {
 
       add: async (records: VectorRecord[]) => {
         const stamp = { tenantId: scope.tenantId, scopeId: scope.id, visibility: scope.visibility };
-        const rows = records.flatMap(({ seq, embedding, repoSlug, kind, originName }) =>
+        const rows = records.flatMap(({ seq, embedding, originName, ...faceted }) =>
           embedding.map((vector, window) => ({
             id: `${keyOf(seq)}:${window}`,
             vector,
-            metadata: { ...stamp, repoSlug, kind, originAgentIdentity: originName, chunk: keyOf(seq) },
+            metadata: {
+              ...stamp,
+              ...facetMetadata(faceted),
+              originAgentIdentity: originName,
+              chunk: keyOf(seq),
+            },
           })),
         );
         const byBytes = Math.ceil(MAX_FLOATS_PER_WRITE / (rows[0]?.vector.length ?? 1));

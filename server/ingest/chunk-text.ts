@@ -1,6 +1,7 @@
 import { sortBy, uniq } from 'es-toolkit';
 import { languageOf } from '@/server/core/languages';
 import type { TokenWindow } from '@/server/core/split';
+import { lineBreaksIn } from '@/server/core/text';
 import { grammarFor } from './code/grammars';
 import type { Definition } from './code/outline';
 import { codeSections } from './code/sections';
@@ -24,8 +25,6 @@ export interface TextChunk extends Section {
 const MAX_NAME_CHARACTERS = 200;
 /** Markdown up to this size cannot cost much, so it is spared the trip to the reader. */
 const HARMLESS_CHARACTERS = 100_000;
-
-const lineBreaksIn = (text: string) => text.split('\n').length - 1;
 
 export const unstructured = (text: string): Structure => ({ sections: [{ name: '', text }] });
 

@@ -1,5 +1,6 @@
 import type { Substrate } from '@/server/core/access';
-import { allowsNothing, type ChunkFilter, type Hit, keyOfChunk } from '@/server/core/chunk';
+import { type Hit, keyOfChunk } from '@/server/core/chunk';
+import { allowsNothing, type ChunkFilter, passes } from '@/server/core/facets';
 import type { GrantedScope, TenantGrant } from '@/server/core/grant';
 import { storableText } from '@/server/core/text';
 import { type Embedder, EmbedderError } from '@/server/embedding/embedder';
@@ -7,7 +8,7 @@ import type { KeywordIndex } from '@/server/indexes/keyword-index';
 import { type VectorIndex, VectorsLost } from '@/server/indexes/vector-index';
 import type { ChunkReader, StampedChunk } from '@/server/store/chunks';
 import type { Store } from '@/server/store/store';
-import { bestFirst, fuse } from './fuse';
+import { bestFirst, exactFirst, fuse } from './fuse';
 
 export const SEARCH_MODES = ['hybrid', 'vector', 'keyword'] as const;
 
@@ -36,14 +37,15 @@ interface Parts {
 const DEPTH = { leastForFusion: 40, growth: 4, most: 4000 };
 
 /** Reads hits back from SQL, best first, until the answer is full. What SQL does not confirm is dropped. */
-async function confirm(reader: ChunkReader, hits: Hit[], { limit, repos, kinds, onePerFile }: SearchRequest) {
+async function confirm(reader: ChunkReader, hits: Hit[], request: SearchRequest) {
+  const { limit, onePerFile } = request;
   const results = new Map<string, ScoredChunk>();
   for (let at = 0, size = limit; at < hits.length && results.size < limit; at += size, size *= 2) {
     const page = hits.slice(at, at + size);
     const rows = new Map((await reader.readBack(page)).map((row) => [keyOfChunk(row), row]));
     for (const hit of page) {
       const row = rows.get(keyOfChunk(hit));
-      if (!row || repos?.includes(row.repoSlug) === false || kinds?.includes(row.kind) === false) continue;
+      if (!row || !passes(row, request)) continue;
       const key = onePerFile ? row.sourcePath : `${row.tenantId} ${row.id}`;
       if (!results.has(key) && results.size < limit) results.set(key, { ...row, score: hit.score });
     }
@@ -107,7 +109,7 @@ export function createSearch({ store, embedder, vectors, keywords, onVectorsLost
       const words = lexical ?? (await byKeyword(depth));
       const exhausted =
         words.length < depth && (!semantic || (semantic.exhausted && semantic.hits.length <= depth));
-      return { hits: semantic ? fuse(semantic.hits, words, depth) : words, exhausted };
+      return { hits: semantic ? fuse(semantic.hits, words, depth) : exactFirst(words), exhausted };
     }
 
     const backlog = mode === 'keyword' ? null : explainBacklog(reader);

@@ -47,6 +47,7 @@ export function scopeBacklog({ read, write }: Database, { id: scopeId }: Granted
             seq: true,
             textHash: true,
             repoSlug: true,
+            sourcePath: true,
             kind: true,
             originName: true,
             byteCount: true,

@@ -30,7 +30,16 @@ export function scopeHistory(sql: Sql) {
       const removalsEnd = removals[take - 1]?.version ?? until;
       const added = await sql.chunk.findMany({
         where: { scopeId, seq: { gt: after, lte: removalsEnd } },
-        select: { seq: true, repoSlug: true, sourcePath: true, kind: true, name: true, content: true },
+        select: {
+          seq: true,
+          repoSlug: true,
+          sourcePath: true,
+          kind: true,
+          name: true,
+          className: true,
+          content: true,
+          details: true,
+        },
         orderBy: { seq: 'asc' },
         take,
       });

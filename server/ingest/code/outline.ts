@@ -69,7 +69,9 @@ function definitionsUnder(root: Node, text: string, roles: Map<string, keyof Nod
     const role = roles.get(node.type);
     if (!role) {
       const before = text.slice(startOf(node.startPosition.row), node.startIndex);
-      const isAlone = /^\s*(template\s*)?$/.test(before) && !/\S/.test(text.slice(node.endIndex, startOf(lastRow(node) + 1)));
+      const isAlone =
+        /^\s*(template\s*)?$/.test(before) &&
+        !/\S/.test(text.slice(node.endIndex, startOf(lastRow(node) + 1)));
       if (isAlone) preambles.set(lastRow(node), topOf(node));
       continue;
     }

@@ -10,6 +10,7 @@ export const chunkOutput = z.object({
   sourcePath: z.string(),
   name: z.string(),
   kind: z.string(),
+  className: z.string().nullable(),
   content: z.string(),
   lineStart: z.int().nullable(),
   lineEnd: z.int().nullable(),

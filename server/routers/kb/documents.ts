@@ -2,36 +2,29 @@
 import { mapValues, omitBy } from 'es-toolkit';
 import { z } from 'zod';
 import { notFound } from '@/server/core/errors';
+import { DOCUMENT_TYPES } from '@/server/core/facets';
 import { LIMITS } from '@/server/core/limits';
 import { plainText, queryText } from '@/server/core/names';
 import { inOwnTenant, router } from '@/server/routers/operation';
 import { byId } from '@/server/routers/schemas';
+import { answerFrom, NO_MATCH } from '@/server/search/answer';
 import { classHierarchy } from '@/server/search/class-hierarchy';
 import type { StampedChunk } from '@/server/store/chunks';
-
-const TYPES = [
-  'all',
-  'blog',
-  'guide',
-  'src',
-  'example',
-  'ticket',
-  'release',
-  'test',
-  'skill',
-  'adr',
-  'concept',
-] as const;
 
 const question = (usualLimit: number) =>
   z.object({
     query: queryText,
-    type: z.enum(TYPES).default('all').describe('A chunk kind. Files pushed as raw text match only "all".'),
+    type: z
+      .enum(['all', ...DOCUMENT_TYPES])
+      .default('all')
+      .describe(
+        'Follows from the path: src is code, guide is prose, and test, example and the rest are their folders.',
+      ),
     limit: z.int().min(1).max(LIMITS.searchResults).default(usualLimit),
   });
 
 const asSearch = ({ query, type, limit }: z.infer<ReturnType<typeof question>>) =>
-  ({ query, limit, mode: 'hybrid', kinds: type === 'all' ? undefined : [type] }) as const;
+  ({ query, limit, mode: 'hybrid', types: type === 'all' ? undefined : [type] }) as const;
 
 const wholeScore = (score: number) => Math.round(score * 1000);
 
@@ -106,17 +99,18 @@ export const documents = router({
         source: sourcePath,
         score: String(wholeScore(score)),
       }));
-      const answer = results[0]
-        ? { topResult: results[0].source, results }
-        : { message: 'No document matches.' };
+      const answer = results[0] ? { topResult: results[0].source, results } : { message: NO_MATCH };
       return { ...answer, degradedReason: found.degradedReason ?? undefined };
     }),
 
   ask: inOwnTenant({
     permission: 'kb:read',
     route: 'POST /documents/ask',
-    summary: 'Answer a question with passages',
-    tool: kbTool('ask_knowledge_base', 'Returns the passages that best answer a question, with references.'),
+    summary: 'Answer a question, with citations',
+    tool: kbTool(
+      'ask_knowledge_base',
+      'Answers a question from the knowledge base, citing references as [1], [2]. Where no chat model answers, it returns the best passages and says degraded.',
+    ),
   })
     .input(question(5))
     .output(
@@ -124,26 +118,23 @@ export const documents = router({
         answer: z.string(),
         references: z.array(z.object({ name: z.string(), source: z.string(), score: z.number() })),
         degraded: z.boolean(),
-        degradedCode: z.string(),
-        reason: z.string(),
+        degradedCode: z.string().optional(),
+        reason: z.string().optional(),
       }),
     )
     .query(async ({ ctx, input }) => {
       const { results, degradedReason } = await ctx.services.search(ctx.grant, asSearch(input));
-      const passages = results.map(
-        ({ sourcePath, content }, at) => `[${at + 1}] ${sourcePath}\n${content.trim()}`,
-      );
+      const { answer, references, fault } = await answerFrom(ctx.services.chat, input.query, results);
+      const reason = [fault?.reason, degradedReason].filter(Boolean).join(' ');
       return {
-        answer: passages.join('\n\n') || 'No document matches.',
-        references: results.map(({ name, sourcePath, score }) => ({
+        answer,
+        references: references.map(({ name, sourcePath, score }) => ({
           name,
           source: sourcePath,
           score: wholeScore(score),
         })),
-        degraded: true,
-        degradedCode: 'no_chat_model',
-        reason:
-          `No chat model writes answers, so this is the best passages as they stand. ${degradedReason ?? ''}`.trim(),
+        degraded: reason !== '',
+        ...(reason && { degradedCode: fault?.code ?? 'search_degraded', reason }),
       };
     }),
 
@@ -151,7 +142,10 @@ export const documents = router({
     permission: 'kb:read',
     route: 'GET /documents',
     summary: 'List chunks',
-    tool: kbTool('list_documents', 'Lists stored chunks with their metadata, a page at a time.'),
+    tool: kbTool(
+      'list_documents',
+      'Lists stored chunks with their metadata, a page at a time. Pages are large: give a small limit, and use the search tool to find things.',
+    ),
   })
     .input(
       z.object({
