@@ -1,7 +1,7 @@
 import { json } from 'node:stream/consumers';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { serve } from './support/http';
-import { pathsOf, record, untilIndexed } from './support/lifecycle';
+import { pathsOf, record } from './support/lifecycle';
 import { TestServer } from './support/server';
 
 const DEEP = 'a/b/c/d/e/f/g/h/i/j/k';
@@ -34,7 +34,7 @@ beforeAll(async () => {
   server = await TestServer.start({ BULKHEAD_CHAT_URL: chatServer.url, BULKHEAD_CHAT_MODEL: 'mock' });
   tenant = await server.tenant();
   await tenant.push(FILES);
-  await untilIndexed(tenant);
+  await vi.waitUntil(async () => (await tenant.trpc.indexing.status.query({})).pending === 0, 100_000);
 });
 afterAll(async () => {
   await server.dispose();

@@ -10,7 +10,7 @@ const SAMPLE = 200;
 const SOURCE = /\.([cm]?[jt]sx?|py|go|rs|rb|php|sh)$/;
 /** Independent of the chunker, so that a function that it misses counts against it. */
 const DEFINITION =
-  /^\s*(?:(?:export|default|declare|async|pub|public|private|static)\s+)*(?:(?:function\*?|def|func|fn)\s+([\w$]+)\s*[(<]|const ([\w$]+) = (?:async )?\([^()]*\) =>)/;
+  /^\s*(?:(?:export|default|async|pub|public|private|static)\s+)*(?:(?:function\*?|def|func|fn)\s+([\w$]+)\s*[(<]|const ([\w$]+) = (?:async )?\([^()]*\) =>)/;
 
 function definitionsIn(folder: string, path: string) {
   const lines = cleanFileText(decodeText(readFileSync(join(folder, path)))).split('\n');

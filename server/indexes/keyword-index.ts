@@ -28,13 +28,17 @@ function occurrences(spacedTerms: string, term: string) {
 
 type ScopeMatches = ReturnType<KeywordFile['search']> & { scopeId: string };
 
-/** BM25 with statistics pooled over the caller's scopes, so that scores of different files compare. */
+/**
+ * BM25 as a share of the most that the query could score. Statistics are pooled over the caller's scopes,
+ * so that scores of different files compare.
+ */
 function rankTogether(terms: string[], found: ScopeMatches[]): KeywordHit[] {
   const size = sumBy(found, (scope) => scope.size);
   const weighted = terms.map((term, at) => {
     const withTerm = sumBy(found, (scope) => scope.chunksWithTerm[at] ?? 0);
     return { term, rarity: Math.log(1 + (size - withTerm + 0.5) / (withTerm + 0.5)) };
   });
+  const ceiling = sumBy(weighted, ({ rarity }) => rarity);
   const candidates = found.flatMap(({ scopeId, matches }) =>
     matches.map(({ title, body, ...match }) => ({
       ...match,
@@ -49,7 +53,7 @@ function rankTogether(terms: string[], found: ScopeMatches[]): KeywordHit[] {
       const damping = BM25.k1 * (1 - BM25.b + (BM25.b * (title.length + body.length)) / usualLength);
       const score = sumBy(weighted, ({ term, rarity }) => {
         const frequency = TITLE_WEIGHT * occurrences(title, term) + occurrences(body, term);
-        return (rarity * frequency * (BM25.k1 + 1)) / (frequency + damping);
+        return (rarity * frequency) / (frequency + damping) / ceiling;
       });
       return { ...hit, score };
     })

@@ -1,11 +1,10 @@
 import { uniqBy } from 'es-toolkit';
 import { type Hit, type KeywordHit, keyOfChunk } from '@/server/core/chunk';
 
-const VECTOR_SHARE = 0.6;
+/** Meaning counts slightly more: exact names and phrases, where words do best, have a lead of their own. */
+const VECTOR_SHARE = 0.55;
 /** Added to a score that runs to 1. A definition outranks all else; a phrase, all but a much better match. */
-const LEAD = { name: 2, phrase: 0.5 };
-
-const leadOf = ({ exact }: KeywordHit) => (exact ? LEAD[exact] : 0);
+const LEAD = { name: 2, phrase: 0.3 };
 
 /** Keeps each chunk's best hit, best first. A long chunk has one hit for each of its windows. */
 export const bestFirst = (hits: Hit[]) =>
@@ -14,29 +13,29 @@ export const bestFirst = (hits: Hit[]) =>
     keyOfChunk,
   );
 
-export function exactFirst(byKeyword: KeywordHit[]): Hit[] {
-  const best = byKeyword[0]?.score || 1;
-  return bestFirst(byKeyword.map((hit) => ({ ...hit, score: hit.score + best * leadOf(hit) })));
+function added(...rankings: Hit[][]) {
+  const totals = new Map<string, Hit>();
+  for (const hit of rankings.flat())
+    totals.set(keyOfChunk(hit), { ...hit, score: hit.score + (totals.get(keyOfChunk(hit))?.score ?? 0) });
+  return bestFirst([...totals.values()]);
 }
 
-function scaled(hits: Hit[], floor: number, share: number): Hit[] {
-  const span = (hits[0]?.score ?? 0) - floor;
-  return hits.map((hit) => ({ ...hit, score: span > 0 ? (share * (hit.score - floor)) / span : share }));
+const leads = (hits: KeywordHit[]) =>
+  hits.flatMap((hit) => (hit.exact ? { ...hit, score: LEAD[hit.exact] } : []));
+
+export const exactFirst = (byKeyword: KeywordHit[]) => added(byKeyword, leads(byKeyword));
+
+/** How far each hit gets from what a chunk outside the ranking may score towards a perfect 1. */
+function scaled(hits: Hit[], depth: number, share: number): Hit[] {
+  const floor = hits[depth - 1]?.score ?? 0;
+  return hits
+    .slice(0, depth)
+    .map((hit) => ({ ...hit, score: floor < 1 ? (share * (hit.score - floor)) / (1 - floor) : share }));
 }
 
 /**
- * Adds two rankings' scores, each scaled to run from what a chunk outside the ranking may have to the best.
- * Unlike fusing by rank, this keeps a clear lead in one of them.
+ * Adds two rankings' scores. Unlike fusing by rank, or scaling by the best hit, this lets a ranking that
+ * found only poor matches count for little.
  */
-export function fuse(byVector: Hit[], byKeyword: KeywordHit[], depth: number): Hit[] {
-  const floorOf = (hits: Hit[]) => hits[depth - 1]?.score ?? 0;
-  const totals = new Map<string, Hit>();
-  for (const hit of [
-    ...scaled(byVector.slice(0, depth), floorOf(byVector), VECTOR_SHARE),
-    ...scaled(byKeyword.slice(0, depth), floorOf(byKeyword), 1 - VECTOR_SHARE),
-    ...byKeyword.filter(leadOf).map((hit) => ({ ...hit, score: leadOf(hit) })),
-  ]) {
-    totals.set(keyOfChunk(hit), { ...hit, score: hit.score + (totals.get(keyOfChunk(hit))?.score ?? 0) });
-  }
-  return bestFirst([...totals.values()]);
-}
+export const fuse = (byVector: Hit[], byKeyword: KeywordHit[], depth: number) =>
+  added(scaled(byVector, depth, VECTOR_SHARE), scaled(byKeyword, depth, 1 - VECTOR_SHARE), leads(byKeyword));
