@@ -1,9 +1,18 @@
+import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
+import { codeOf } from '@/server/core/errors';
 import { plainCommand } from './client';
 import { note, progressBar, report } from './output';
 
 // The server is a bundle of its own, so client commands start without loading it.
-export const loadServer = () => import('@/server/main');
+export const loadServer = () =>
+  import('@/server/main').catch((error) => {
+    const isAlone =
+      codeOf(error) === 'ERR_MODULE_NOT_FOUND' && !existsSync(new URL('server.js', import.meta.url));
+    throw isAlone
+      ? new Error('This file is the client alone. Run this command from the installed server.')
+      : error;
+  });
 
 function onStopRequest(stop: () => Promise<void>) {
   let isStopping = false;

@@ -5,9 +5,11 @@ import { addBackupCommands } from './backups';
 import { addCheckCommands } from './checks';
 import { addContentCommands } from './content';
 import { addHostCommands } from './host';
+import { addModelCommands } from './model';
 import { note } from './output';
 import { addParserCommands } from './parser/commands';
 import { addPushCommand } from './push/command';
+import { addHookCommands } from './push/hook';
 import { addRestoreCommands } from './restore';
 import { addTenantCommands } from './tenants';
 import { addTokenCommands } from './tokens';
@@ -23,6 +25,8 @@ const program = new Command('bulkhead')
 for (const add of [
   addHostCommands,
   addPushCommand,
+  addHookCommands,
+  addModelCommands,
   addContentCommands,
   addParserCommands,
   addTenantCommands,

@@ -93,6 +93,9 @@ test("one deployment's export is imported by another, with its agents' tokens an
   const [agent, stranger] = [await source.tenant(), await source.tenant()];
   const member = await source.person({ tenant: agent.slug, role: 'admin' });
   await source.operator.trpc.users.setRole.mutate({ id: member.id, deploymentRole: 'operator' });
+  const former = await source.person({ tenant: agent.slug, role: 'reader' });
+  await former.trpc.account.createToken.mutate({ tenant: agent.slug, scopes: ['kb:read'] });
+  await source.operator.trpc.members.remove.mutate({ tenant: agent.slug, id: former.id });
   await agent.push({ 'a.md': 'anchor' });
   await agent.remember('mine');
   await stranger.remember(MARKER);

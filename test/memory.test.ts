@@ -216,5 +216,12 @@ test.each(['openai', 'ollama'])(
       expect.stringMatching(/Part 1\.[\s\S]*The end\.$/),
     ]);
     expect((await diligent.trpc.summaries.list.query({})).summaries).toMatchObject([{ title: 'Mine' }]);
+
+    await agent.remember('For the team.', { sessionId: 'shared', visibility: 'team' });
+    await expect.poll(async () => (await agent.trpc.summaries.list.query({})).total).toBe(2);
+    expect(await agent.trpc.memories.purgeSession.mutate({ sessionId: 'shared' })).toMatchObject({
+      deletedMemories: 1,
+      deletedSummaries: 1,
+    });
   },
 );

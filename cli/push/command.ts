@@ -1,73 +1,91 @@
-import { realpathSync, statSync } from 'node:fs';
-import type { Command } from 'commander';
-import { connect, tenantCommand, tenantOf } from '@/cli/client';
-import { counted, inert, note, report } from '@/cli/output';
+import { type Command, Option, type OptionValues } from 'commander';
+import { type Client, connect, tenantCommand, tenantOf } from '@/cli/client';
+import { note } from '@/cli/output';
 import { localParser } from '@/cli/parser/local';
 import { awaitVectors } from './await-vectors';
-import { isUnderGit, revisionOf } from './git';
-import { listPaths } from './list-paths';
-import { sendFolder, type Target } from './send';
+import { reportDryRun, reportPush } from './report';
+import { sendNeeded, type Target } from './send';
+import { commitSource, folderSource } from './source';
+import { surveySource } from './survey';
 
-const NOTICES_SHOWN = 20;
+/** How often to start over when the repo changes, or the server restarts, during a push. */
+const COMPARISONS = 3;
+const HOOK_SECONDS = { toAnswer: 3, toFinish: 120 };
 
-function noteAll(kind: string, notices: { code: string; message: string }[]) {
-  for (const { code, message } of notices.slice(0, NOTICES_SHOWN)) note(`${kind}: ${message} [${code}]`);
-  if (notices.length > NOTICES_SHOWN)
-    note(`… and ${counted(notices.length - NOTICES_SHOWN, `more ${kind}`)}; --json lists them.`);
+/** In a git hook, someone is waiting. */
+async function giveUpEarly(client: Client) {
+  const after = (seconds: number, what: string) =>
+    setTimeout(() => {
+      note(`bulkhead: ${what} within ${seconds} s.`);
+      process.exit(1);
+    }, seconds * 1000).unref();
+  after(HOOK_SECONDS.toFinish, 'The push did not finish');
+  const unanswered = after(HOOK_SECONDS.toAnswer, 'The server did not answer');
+  await client.me.query();
+  clearTimeout(unanswered);
+}
+
+async function push(folder: string, options: OptionValues) {
+  const startedAt = performance.now();
+  const client = connect(options);
+  if (options.inHook) await giveUpEarly(client);
+  const source = await (options.commit ? commitSource(folder, options.commit) : folderSource(folder));
+  const { tenant, repo: repoSlug, branch = source.branch, confirmDeletions, switchBranch, dryRun } = options;
+  const target: Target = {
+    tenant,
+    repoSlug,
+    branch,
+    confirmDeletions,
+    visibility: options.private ? 'private' : undefined,
+  };
+  const parse = options.parser
+    ? await localParser(options.parser, await tenantOf(client, options), repoSlug)
+    : undefined;
+  const survey = surveySource(source, parse !== undefined);
+  if (survey.files.length === 0 && !confirmDeletions) {
+    const causes = survey.skipped
+      .slice(0, 3)
+      .map(({ sourcePath, reason }) => ` ${sourcePath} was skipped: ${reason}.`);
+    throw new Error(`${source.name} holds no text file to push. Nothing was changed.${causes.join('')}`);
+  }
+
+  for (let comparison = 1; ; comparison++) {
+    const plan = await client.sync.query({ ...target, files: survey.files, switchBranch, dryRun });
+    if (dryRun) return reportDryRun(options, plan, survey);
+    if (plan.obstacle) throw new Error(plan.obstacle);
+    const { embeddingsNeeded, ...sent } = await sendNeeded(client, target, source, survey, plan, parse);
+    if (comparison < COMPARISONS && sent.errors.some(({ code }) => code === 'KB_SYNC_OUTDATED')) continue;
+    const { pending, errors } = await awaitVectors(client, target, options.wait);
+    return reportPush(options, {
+      repoSlug,
+      tenantId: plan.tenantId,
+      revision: source.revision ?? null,
+      totalFiles: survey.files.length,
+      sentFiles: plan.needed.length,
+      ...sent,
+      errors: [...sent.errors, ...errors],
+      embeddingsGenerated: Math.max(0, embeddingsNeeded - pending),
+      pending,
+      durationMs: Math.round(performance.now() - startedAt),
+    });
+  }
 }
 
 export function addPushCommand(program: Command) {
-  tenantCommand(program, 'push [dir]', 'make a repo match a folder (default: this one)')
+  tenantCommand(
+    program,
+    'push [dir]',
+    'make a repo match a folder (default: this one), sending only what differs',
+  )
     .requiredOption('--repo <slug>', "the repo's name, such as acme/api")
     .option('--private', "store it for this token's identity alone")
+    .option('--commit <rev>', "push this commit's files instead of the working tree")
+    .option('--branch <name>', 'the branch that the files are from (default: the checked-out one)')
+    .option('--switch-branch', 'let the repo follow this branch from now on')
+    .option('--confirm-deletions', 'go ahead although most of the repo would be deleted')
     .option('--parser <file>', 'run this parser here on the files that it matches, and send its records')
+    .option('--dry-run', 'show what would be sent and deleted, and change nothing')
     .option('--no-wait', 'return once the text is stored, without waiting for embedding')
-    .action(async (folder = '.', options) => {
-      const startedAt = performance.now();
-      const client = connect(options);
-      if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory())
-        throw new Error(`${folder} is not a folder.`);
-      const root = realpathSync.native(folder);
-      const target: Target = {
-        tenant: options.tenant,
-        repoSlug: options.repo,
-        visibility: options.private ? 'private' : undefined,
-      };
-      const parse = options.parser
-        ? await localParser(options.parser, await tenantOf(client, options), target.repoSlug)
-        : undefined;
-      const underGit = await isUnderGit(root);
-      const [paths, revision] = await Promise.all([
-        listPaths(root, underGit),
-        underGit ? revisionOf(root) : undefined,
-      ]);
-
-      const { embeddingsNeeded, ...sent } = await sendFolder(client, target, root, paths, revision, parse);
-      const { pending, errors } = await awaitVectors(client, target, options.wait);
-      const result = {
-        repoSlug: target.repoSlug,
-        ...sent,
-        errors: [...sent.errors, ...errors],
-        embeddingsGenerated: Math.max(0, embeddingsNeeded - pending),
-        pending,
-        durationMs: Math.round(performance.now() - startedAt),
-      };
-
-      if (!options.json) noteAll('warning', result.warnings);
-      noteAll('error', result.errors);
-      const facts = [
-        `${counted(result.totalFiles, 'file')} (${result.changedFiles.toLocaleString('en')} changed)`,
-        `${counted(result.ingested, 'chunk')} (${result.embeddingsGenerated.toLocaleString('en')} embedded)`,
-        result.deleted > 0 && `${counted(result.deleted, 'chunk')} deleted`,
-        pending > 0 && `${counted(pending, 'chunk')} waiting for vectors`,
-        result.errors.length > 0 && counted(result.errors.length, 'error'),
-      ];
-      const seconds = (result.durationMs / 1000).toFixed(1);
-      report(options, result, () => [
-        inert(
-          `${result.repoSlug} in ${result.tenantId}: ${facts.filter(Boolean).join(', ')}, in ${seconds} s.`,
-        ),
-      ]);
-      if (result.errors.length > 0) process.exitCode = 1;
-    });
+    .addOption(new Option('--in-hook').hideHelp())
+    .action((folder = '.', options) => push(folder, options));
 }

@@ -15,6 +15,10 @@ export async function isUnderGit(folder: string) {
   return prefix.trim() === '' || (await git(folder, 'check-ignore', '--quiet', '.')) === undefined;
 }
 
+/** Undefined on a detached head, as in most CI. */
+export const branchOf = async (folder: string) =>
+  (await git(folder, 'symbolic-ref', '--quiet', '--short', 'HEAD'))?.trim();
+
 export async function revisionOf(folder: string) {
   const [head, changes] = await Promise.all([
     git(folder, 'rev-parse', '--verify', 'HEAD'),

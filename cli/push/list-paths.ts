@@ -31,10 +31,10 @@ async function gitPaths(root: string) {
   return new Set(listed.split('\0').filter(Boolean));
 }
 
+export const withoutIgnored = (root: string, paths: string[]) =>
+  rulesIn(join(root, '.bulkheadignore')).filter(paths).sort();
+
 /** The paths that neither git's rules nor `.bulkheadignore` leave out. Links are listed, never followed. */
 export async function listPaths(root: string, underGit: boolean): Promise<string[]> {
-  const paths = underGit ? await gitPaths(root) : walk(root);
-  return rulesIn(join(root, '.bulkheadignore'))
-    .filter([...paths])
-    .sort();
+  return withoutIgnored(root, [...(underGit ? await gitPaths(root) : walk(root))]);
 }

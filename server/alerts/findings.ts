@@ -106,6 +106,6 @@ export function vanishedFiles({ settings, store }: Surroundings): string | undef
     (journal.hasLostSegment ||
       [...journal.heads.keys()].some((stream) => !existsSync(join(journal.folder, stream))));
   return isGone
-    ? 'Part of the journal was deleted while the server runs. A backup is being taken, so that restores do not need it.'
+    ? 'Part of the journal is gone. A backup is being taken, so that restores do not need it.'
     : undefined;
 }

@@ -25,7 +25,8 @@ const requestOf = ({ request }: Job) =>
 export function createBackups(parts: BackupParts) {
   const { settings, store, vault, systemGrant } = parts;
   const runner = new JobRunner(store);
-  const shipping = vault.shipped && store.journal && startShipping(vault, vault.shipped, store.journal);
+  const shipping =
+    vault.shipped && store.journal && startShipping(vault, vault.shipped, store.journal, parts.uncheckedSeqs);
 
   const backUp = (grant: DeploymentGrant, request: { kind: BackupKind; tenant?: string }) =>
     runner.start(grant, 'backup', request, async ({ progress }) => {
@@ -40,7 +41,7 @@ export function createBackups(parts: BackupParts) {
 
   async function erase({ grant, progress }: JobRun<ErasureReport>, tenantId: string): Promise<ErasureReport> {
     progress.begin('Erasing');
-    const checks = await removeTenant(parts, shipping, grant, tenantId);
+    const checks = await removeTenant(parts, shipping, grant, tenantId, { isThrowAway: false });
     return { tenantId, checks: [...checks, ...(await scrubFiles(parts))] };
   }
 
@@ -81,6 +82,7 @@ export function createBackups(parts: BackupParts) {
       ...(await store.registry(grant).dueForErasure()).map(({ id }) => id),
       ...failed,
     ])) {
+      if (!(await store.registry(grant).isDueOrErased(tenant))) continue;
       const attempt = await jobs.last('erasure', JSON.stringify({ tenant }));
       if (attempt?.status === 'succeeded' || !isDue(new Date(0), RETRY_MS, attempt)) continue;
       await (
@@ -132,7 +134,7 @@ export function createBackups(parts: BackupParts) {
           'Only a throw-away tenant can be deleted at once. Schedule this one for erasure instead.',
         );
       }
-      await runner.between(() => removeTenant(parts, shipping, grant, tenantId));
+      await runner.between(() => removeTenant(parts, shipping, grant, tenantId, { isThrowAway: true }));
     },
 
     /** Restores, imports and erasures that the last process left unfinished go on; the rest are marked. */

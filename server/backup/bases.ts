@@ -1,6 +1,6 @@
 import { DEPLOYMENT_CHAIN } from '@/server/core/audit-heads';
 import { notFound } from '@/server/core/errors';
-import { type Archive, unusable } from './archive';
+import { type Listed, unusable } from './archive';
 import type { Manifest, Part } from './manifest';
 
 export interface Base {
@@ -15,8 +15,7 @@ export type Bases = Partial<Record<'registry' | 'kb' | 'memory', Base>>;
  * The backups that may serve as a base, newest first. One that cannot be read is refused rather than passed over,
  * unless it is older than all that are needed: silently starting from an older one could lose data.
  */
-export async function candidateBackups(archive: Archive, named: string | undefined): Promise<Manifest[]> {
-  const listed = await archive.list();
+export function candidateBackups(listed: Listed[], named: string | undefined): Manifest[] {
   if (named) {
     const one = listed.find(({ id }) => id === named);
     if (!one) throw notFound('backup');
@@ -56,4 +55,12 @@ export function chooseBases(
     memory,
     kb: files.find(isWhole) ?? files[0],
   };
+}
+
+/** How far each stream is known to have come, whatever is left of the journal. */
+export function backedUpSeqs(listed: Listed[]) {
+  const seqs = new Map<string, number>();
+  for (const { stream, ledger } of listed.flatMap(({ manifest }) => manifest?.parts ?? []))
+    seqs.set(stream, Math.max(ledger.seq, seqs.get(stream) ?? 0));
+  return seqs;
 }

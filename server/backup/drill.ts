@@ -25,13 +25,9 @@ export const runDrill = (
     store.dump(grant, async (dump) => {
       await store.syncJournal();
       const startedAt = performance.now();
-      const { account } = await rebuildAll(
-        vault,
-        scratch,
-        {},
-        progress,
-        async (stream) => dump.ledger(stream).seq,
-      );
+      const { account } = await rebuildAll(vault, scratch, {}, progress, {
+        exactly: async (stream) => dump.ledger(stream).seq,
+      });
       const report = { tenants: dump.tenantIds.length, memories: 0, chunks: 0, rowsCompared: 0 };
       for (const tenantId of dump.tenantIds) {
         const { kb, memory } = await scratch.finish(tenantId);

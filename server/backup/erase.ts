@@ -18,8 +18,9 @@ export async function removeTenant(
   shipping: Shipping | undefined,
   grant: DeploymentGrant,
   tenantId: string,
+  terms: { isThrowAway: boolean },
 ) {
-  const rowsLeft = await indexer.forget(tenantId, () => store.registry(grant).purge(tenantId));
+  const rowsLeft = await indexer.forget(tenantId, () => store.registry(grant).purge(tenantId, terms));
   await store.journal?.remove(tenantId);
   // A segment that is on its way must land before its folder is removed.
   await shipping?.now();

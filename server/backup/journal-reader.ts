@@ -1,5 +1,6 @@
+import pLimit from 'p-limit';
 import { Refusal } from '@/server/core/errors';
-import { type JournalEntry, journalEntry } from '@/server/core/journal-entry';
+import { type JournalEntry, type JournalHead, journalEntry } from '@/server/core/journal-entry';
 import { firstSeqOf, fromLine } from '@/server/core/journal-lines';
 import { linesOf } from '@/server/core/lines';
 import { FORMAT_VERSION } from '@/server/core/rows';
@@ -40,6 +41,22 @@ export class JournalReader {
   async streams() {
     const names = await Promise.all(this.places.map(({ target, folder }) => target.list(folder)));
     return [...new Set(names.flat())].filter((name) => /^[\w-]+$/.test(name));
+  }
+
+  /** The last entry of each stream. */
+  async heads() {
+    const heads = new Map<string, JournalHead>();
+    const aFewAtOnce = pLimit(16);
+    const find = async (stream: string) => {
+      const segments = (await Promise.all(this.places.map((place) => segmentsOf(place, stream)))).flat();
+      for (const firstSeq of segments.map((segment) => segment.firstSeq).sort((a, b) => b - a)) {
+        for await (const { seq, kb, memory } of this.entries(stream, firstSeq - 1))
+          heads.set(stream, { seq, kb, memory });
+        if (heads.has(stream)) return;
+      }
+    };
+    await Promise.all((await this.streams()).map((stream) => aFewAtOnce(() => find(stream))));
+    return heads;
   }
 
   /** In order. A gap in the numbers means that entries were lost or damaged. */

@@ -94,6 +94,7 @@ export class Rebuild {
 
   /** Replays what has been journalled since the last call. `lastSeq` is where the journal is known to end. */
   async catchUp(lastSeq?: number) {
+    if (lastSeq !== undefined && lastSeq <= this.seq) return;
     let operations: Operation[] = [];
     let head: JournalEntry | undefined;
     const flush = async () => {
@@ -136,7 +137,8 @@ export class Rebuild {
     return this.loader.finish(this.stream, { mayLackRows: this.mayLackRows });
   }
 
-  private expect(seq: number) {
+  /** Refuses, or notes a gap, if the journal has not reached this entry. */
+  expect(seq: number) {
     if (seq <= this.seq) return;
     const gap = `The journal of ${this.stream} lacks entries ${this.seq + 1} to ${seq}.`;
     this.seq = seq;

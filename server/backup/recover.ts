@@ -2,17 +2,13 @@
 import { existsSync } from 'node:fs';
 import { mkdir, rename, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { DEPLOYMENT_CHAIN } from '@/server/core/audit-heads';
 import { messageOf, Refusal, StartupError } from '@/server/core/errors';
-import type { DeploymentGrant } from '@/server/core/grant';
 import type { Settings } from '@/server/core/settings';
 import { syncFolder } from '@/server/core/sync-folder';
 import { openScratch } from '@/server/store/loader';
-import { databaseFault } from '@/server/store/migrate';
-import type { Store } from '@/server/store/store';
+import { acknowledgedSeqs, databaseFault } from '@/server/store/migrate';
 import { backupIdAt } from './archive';
-import { Progress } from './progress';
-import { Rebuild } from './rebuild';
+import type { Progress } from './progress';
 import { type RebuildRequest, rebuildAll } from './rebuild-all';
 import type { Vault } from './vault';
 
@@ -53,7 +49,9 @@ export async function recoverDatabase(
   try {
     const scratch = openScratch(building);
     const report = await (async () => {
-      const { tenants, account } = await rebuildAll(vault, scratch, request, progress);
+      const { tenants, account } = await rebuildAll(vault, scratch, request, progress, {
+        atLeast: acknowledgedSeqs(databaseFile),
+      });
       if (tenants.length === 0)
         throw new Refusal(
           'CONFLICT',
@@ -83,24 +81,3 @@ export async function recoverDatabase(
 }
 
 export type RecoveryReport = Awaited<ReturnType<typeof recoverDatabase>>;
-
-/** A database that was put back from an older copy lacks revocations and memories, which the journal still has. */
-export async function rollForward(store: Store, vault: Vault, grant: DeploymentGrant) {
-  const loader = store.loader(grant);
-  const heads = [...(store.journal?.heads ?? [])].sort(([stream]) => (stream === DEPLOYMENT_CHAIN ? -1 : 0));
-  let entries = 0;
-  for (const [stream, head] of heads) {
-    const seq = await loader.seqOf(stream);
-    if (head.seq <= seq || (await loader.statusOf(stream)) === 'deleted') continue;
-    const rebuild = new Rebuild(loader, vault.localJournal, stream, {}, new Progress());
-    rebuild.startAt(seq);
-    await rebuild.catchUp(head.seq).catch((error) => {
-      throw new StartupError(
-        `The database is older than the journal and cannot catch up (${messageOf(error).split('.')[0]}). Run "bulkhead restore --latest --yes".`,
-      );
-    });
-    if (stream !== DEPLOYMENT_CHAIN) await rebuild.finish();
-    entries += rebuild.replayed;
-  }
-  return entries;
-}

@@ -86,7 +86,7 @@ async function restoreTenant(
   scratch: Scratch,
   rebuild: Rebuild,
   request: RestoreRequest,
-  terms: Pick<MergeTerms, 'jobId' | 'isPreview' | 'onProgress'>,
+  terms: Pick<MergeTerms, 'jobId' | 'isPreview' | 'onProgress' | 'catchUp'>,
 ) {
   const { missingMemories } = await rebuild.finish();
   const counts = await mergeTenant(parts, grant, scratch, rebuild.stream, {
@@ -117,13 +117,9 @@ export const previewRestore = (
 ): Promise<RestoreReport> =>
   parts.vault.withScratch(async (scratch) => {
     const progress = new Progress(undefined, stopping);
-    const { tenants, account } = await rebuildAll(
-      parts.vault,
-      scratch,
-      request,
-      progress,
-      liveSeqOf(parts, grant),
-    );
+    const { tenants, account } = await rebuildAll(parts.vault, scratch, request, progress, {
+      exactly: liveSeqOf(parts, grant),
+    });
     const counts = [];
     for (const rebuild of tenants)
       counts.push(
@@ -145,8 +141,9 @@ export const runRestore = (
   parts.vault.withScratch(async (scratch) => {
     const { store, vault } = parts;
     const { grant, progress, earlier } = run;
-    const liveSeq = liveSeqOf(parts, grant);
-    const { tenants, account } = await rebuildAll(vault, scratch, request, progress, liveSeq);
+    const { deployment, tenants, catchUp, account } = await rebuildAll(vault, scratch, request, progress, {
+      exactly: liveSeqOf(parts, grant),
+    });
     const safetyBackup =
       earlier?.safetyBackup ??
       (await takeBackup(store, vault.archive, grant, { kind: 'safety', tenant: request.tenant }, progress))
@@ -166,13 +163,24 @@ export const runRestore = (
 
     await run.checkpoint(report, null);
     if (!request.tenant && !request.substrate && report.gaps.length === 0) {
-      await store.merger(grant, scratch, DEPLOYMENT_CHAIN, { ...terms, isExact: false }).registry();
+      await store
+        .merger(grant, scratch, DEPLOYMENT_CHAIN, {
+          ...terms,
+          isExact: false,
+          catchUp: () => catchUp(deployment),
+        })
+        .registry();
     }
     for (const rebuild of remaining) {
       await run.checkpoint(report, rebuild.stream);
-      await rebuild.catchUp(await liveSeq(rebuild.stream));
+      await catchUp(rebuild);
       report.tenants.push(
-        ...[await restoreTenant(parts, grant, scratch, rebuild, request, terms)].filter(differs),
+        ...[
+          await restoreTenant(parts, grant, scratch, rebuild, request, {
+            ...terms,
+            catchUp: () => catchUp(rebuild),
+          }),
+        ].filter(differs),
       );
       report.finishedUpTo = rebuild.stream;
     }

@@ -11,12 +11,23 @@ import type { Vault } from './vault';
 const SHIP_MS = 1000;
 
 /** Keeps the backup target's copy of the journal within seconds of the one in the home. */
-export function startShipping({ archive, local }: Vault, shipped: JournalPlace, files: JournalFiles) {
+export function startShipping(
+  { archive, local, shippedJournal }: Vault,
+  shipped: JournalPlace,
+  files: JournalFiles,
+  uncheckedSeqs: Map<string, number> | undefined,
+) {
   let hasCompared = false;
   let failure: { since: Date; cause: string } | undefined;
 
   /** The last process may have stopped before it shipped its last segments whole. */
   async function findUnshipped() {
+    for (const [stream, { seq }] of (uncheckedSeqs && (await shippedJournal?.heads())) ?? []) {
+      if (seq <= (uncheckedSeqs?.get(stream) ?? 0)) continue;
+      throw new Error(
+        'The target holds a later journal than this home started with, so nothing is shipped over it. Restore from the target into a new home.',
+      );
+    }
     for (const stream of files.heads.keys()) {
       const there = (await segmentsOf(shipped, stream)).map(({ firstSeq }) => firstSeq).slice(0, -1);
       for (const { firstSeq } of await segmentsOf(local, stream)) {

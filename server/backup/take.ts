@@ -15,7 +15,7 @@ async function writeParts(
   id: string,
   dump: Dump,
   streams: string[],
-  withMembers: boolean,
+  isExport: boolean,
   progress: Progress,
 ) {
   const parts: Part[] = [];
@@ -31,11 +31,11 @@ async function writeParts(
         ledger: { seq, kb, memory },
         isShort,
       });
-    await add('registry', dump.registry(stream));
+    await add('registry', dump.registry(stream, isExport));
     if (stream === DEPLOYMENT_CHAIN) continue;
     for (const substrate of SUBSTRATES)
       await add(substrate, dump.content(stream, substrate), await dump.isShort(stream, substrate));
-    if (withMembers) await add('members', dump.members(stream));
+    if (isExport) await add('members', dump.members(stream));
   }
   return parts;
 }

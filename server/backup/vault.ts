@@ -27,6 +27,7 @@ export async function openVault({ home, backups }: Settings) {
     local,
     shipped,
     journal: new JournalReader(shipped ? [local, shipped] : [local], cipher),
+    shippedJournal: shipped && new JournalReader([shipped], cipher),
     localJournal: new JournalReader([local], cipher),
 
     async withScratch<Result>(work: (scratch: Scratch) => Promise<Result>): Promise<Result> {

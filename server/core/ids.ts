@@ -5,6 +5,9 @@ export const sha256 = (data: string | Uint8Array) => createHash('sha256').update
 /** Row ids are random, so that none tells a tenant how busy the others are. */
 export const randomId = (prefix: string) => `${prefix}_${randomBytes(12).toString('hex')}`;
 
+/** Stands for a raw entry, so that a client can ask what the server has without sending it. */
+export const entryHash = ({ repoSlug, ...entry }: Record<string, unknown>) => sha256(JSON.stringify(entry));
+
 interface Owner {
   tenantId: string;
   repoSlug: string;

@@ -18,7 +18,7 @@ const operation = z.discriminatedUnion('op', [
   z.object({ op: z.literal('remove'), table, key: fields }),
   inScope.extend({ op: z.literal('memories.put'), rows: z.array(fields) }),
   inScope.extend({ op: z.literal('memories.delete'), match: memoryMatch }),
-  inScope.extend({ op: z.literal('memories.move'), heirId: z.string() }),
+  inScope.extend({ op: z.literal('memories.move'), heirId: z.string(), renamed: z.array(z.string()) }),
   // The knowledge base is a cache, so its text is not journalled: only what a restore must not bring back,
   // and how large each repo should be. Null paths are the whole repo; null chunks, a deleted repo.
   inScope.extend({

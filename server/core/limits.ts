@@ -10,6 +10,7 @@ export const LIMITS = {
   jsonValues: 5_000_000,
   callsPerBatch: 20,
   pushedFileBytes: 20 * MiB,
+  commitBytes: 2048 * MiB,
   entriesPerPush: 100_000,
   recordsPerPush: 500_000,
   reposPerPush: 100,

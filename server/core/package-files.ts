@@ -10,3 +10,6 @@ export const VERSION: string = ownRequire('bulkhead/package.json').version;
 /** A built entry point that runs in a thread or process of its own. */
 export const workerFile = (name: `${string}-${'worker' | 'child'}`) =>
   join(PACKAGE_ROOT, 'dist', `${name}.js`);
+
+/** The CLI, as one file that needs nothing but Node. */
+export const CLI_FILE = join(PACKAGE_ROOT, 'dist/cli.js');

@@ -107,6 +107,18 @@ export const ROWS = {
     samples: text,
     source: text,
   }),
+  remote: z.object({
+    id: text,
+    tenantId: text,
+    repoSlug: text,
+    url: text,
+    branch: text,
+    everyMinutes: maybeCount,
+    tokenId: text,
+    sealed: text,
+    createdAt: time,
+  }),
+  modelChoice: z.object({ id: text, sealed: text, settingsDigest: text }),
   auditEvent: z.object({
     chain: text,
     seq: count,
@@ -147,6 +159,7 @@ export const ROWS = {
   repo: z.object({
     slug: text,
     headRevision: maybeText,
+    branch: maybeText,
     needsResync: z.boolean(),
     expectedChunks: maybeCount,
     fileCount: count,
@@ -206,6 +219,8 @@ export const KEYS = {
   webhook: ['id'],
   publisherKey: ['id'],
   parser: ['id'],
+  remote: ['id'],
+  modelChoice: ['id'],
   auditEvent: ['chain', 'seq'],
   spoofEvent: ['id'],
 } as const;

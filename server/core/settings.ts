@@ -74,6 +74,7 @@ export const environmentSchema = z.object({
   BULKHEAD_ERASE_GRACE_HOURS: amount.default(168),
   BULKHEAD_WATCH_SECONDS: wholeNumber(1, 3600).default(30),
   BULKHEAD_LOW_DISK_MB: wholeNumber(0, 1e12).default(1024),
+  BULKHEAD_GIT_HOSTS: z.string().default(''),
   BULKHEAD_OIDC_ISSUER: httpUrl.optional(),
   BULKHEAD_OIDC_CLIENT_ID: z.string().optional(),
   BULKHEAD_OIDC_CLIENT_SECRET: z.string().optional(),
@@ -187,6 +188,9 @@ export function readSettings(environment: Environment) {
       drillEveryMs: set.BULKHEAD_DRILL_HOURS * HOUR_MS,
       keepDays: { kb: set.BULKHEAD_KEEP_KB_DAYS, memory: set.BULKHEAD_KEEP_MEMORY_DAYS },
     },
+    gitHosts: set.BULKHEAD_GIT_HOSTS.toLowerCase()
+      .split(/[\s,]+/)
+      .filter(Boolean),
     chat: chatSettings(set),
     embedder: {
       provider: set.BULKHEAD_EMBED_PROVIDER,

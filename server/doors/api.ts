@@ -59,6 +59,7 @@ export function createApi(services: Services) {
         request: origin,
         principal,
         credentialHeaders: credentialHeadersOf(request),
+        raw: { body, headers: request.headers },
       };
       await door.handle({ request, response, path, body, context });
     } finally {

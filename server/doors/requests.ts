@@ -1,5 +1,7 @@
+import { readFile } from 'node:fs/promises';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { RequestOrigin } from '@/server/core/grant';
+import { CLI_FILE } from '@/server/core/package-files';
 import { MCP_PATHS } from '@/server/core/settings';
 import { signInSeam } from '@/server/core/sign-in-seam';
 import { RESOURCE_METADATA_PATH } from '@/server/routers/errors';
@@ -35,6 +37,10 @@ export function createRequestHandler(services: Services, pages: Pages) {
     if (door) return api(door, path, request, response, origin);
     if (path.startsWith(RESOURCE_METADATA_PATH))
       return sendResourceMetadata(path.slice(RESOURCE_METADATA_PATH.length), response);
+    if (path === '/cli/bulkhead.mjs')
+      return void response
+        .writeHead(200, { 'content-type': 'text/javascript' })
+        .end(await readFile(CLI_FILE));
     return pages(path, request, response, origin);
   }
 

@@ -21,7 +21,7 @@ const route = createOpenApiNodeHttpHandler({
 
 export const restDoor: Door = {
   serves: (path) => path.startsWith(`${PREFIX}/`),
-  takesPushes: (path) => path === `${PREFIX}/ingest`,
+  takesPushes: (path) => path === `${PREFIX}/ingest` || path === `${PREFIX}/sync`,
   needsCredential: false,
   errorBody: (error, httpStatus) => ({
     message: error.message,

@@ -9,7 +9,7 @@ const PREFIX = '/api/trpc/';
 
 export const trpcDoor: Door = {
   serves: (path) => path.startsWith(PREFIX),
-  takesPushes: (path) => path === `${PREFIX}ingest`,
+  takesPushes: (path) => path === `${PREFIX}ingest` || path === `${PREFIX}sync`,
   needsCredential: false,
   errorBody: (error, httpStatus) => ({
     error: {

@@ -15,6 +15,7 @@ export class FairQueue {
   private readonly serving = new Map<string, Promise<void>>();
   private readonly resting = new Map<string, NodeJS.Timeout>();
   private stopped = false;
+  private isPaused = false;
 
   /** `serve` says when the scope next has work, or null. */
   constructor(private readonly serve: (scope: ScopeName) => Promise<Date | null>) {}
@@ -30,6 +31,17 @@ export class FairQueue {
     if (!this.resting.has(scope.id)) this.wake(scope);
   }
 
+  async pauseFor(work: () => Promise<void>) {
+    this.isPaused = true;
+    try {
+      await Promise.all(this.serving.values());
+      await work();
+    } finally {
+      this.isPaused = false;
+      this.fillLanes();
+    }
+  }
+
   async stop() {
     this.stopped = true;
     await Promise.all(this.serving.values());
@@ -37,7 +49,7 @@ export class FairQueue {
 
   private fillLanes() {
     for (const [tenantId, scopeIds] of [...this.waiting]) {
-      if (this.stopped || this.serving.size === LANES) return;
+      if (this.stopped || this.isPaused || this.serving.size === LANES) return;
       const [id] = scopeIds;
       if (!id || this.serving.has(tenantId)) continue;
       scopeIds.delete(id);

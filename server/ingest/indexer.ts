@@ -102,13 +102,24 @@ export class Indexer {
   forget<Result>(tenantId: string, deleteRows: () => Promise<Result>) {
     const { store, backgroundGrant } = this.parts;
     return this.turns.take(tenantId, async () => {
-      await this.clear(await store.upkeep(backgroundGrant(tenantId)).scopes());
-      return deleteRows();
+      const upkeep = store.upkeep(backgroundGrant(tenantId));
+      const scopes = await upkeep.scopes();
+      await this.clear(scopes);
+      return deleteRows().catch(async (error) => {
+        await upkeep.queue(scopes);
+        for (const scope of scopes) this.queue.wake(scope);
+        throw error;
+      });
     });
   }
 
   check(grant: TenantGrant, only?: Substrate) {
     return this.turns.take(grant.tenantId, () => checkIndex(grant, only, this.parts).catch(explainOutage));
+  }
+
+  /** Runs work while no indexing step does. */
+  betweenSteps(work: () => Promise<void>) {
+    return this.queue.pauseFor(work);
   }
 
   async stop() {

@@ -14,11 +14,13 @@ import type { QueuedChunk } from '@/server/store/files';
 import type { Store } from '@/server/store/store';
 import { judgeClaims } from './claims';
 import { type Envelope, entriesOf, skippedBySender } from './envelope';
+import { heldDeletions } from './held-deletions';
 import type { Indexer } from './indexer';
 import type { ParseTask } from './parse-worker';
 import { planPush } from './plan';
 import type { Preparation } from './prepare';
 import { PushRun } from './push-run';
+import { compareRepo, type SyncRequest, Syncs, type SyncTerms } from './sync';
 import { Tally } from './tally';
 
 interface Parts {
@@ -31,11 +33,14 @@ interface Parts {
 
 const NOTHING_TO_EMBED = { pending: 0, embeddingsNeeded: 0, embeddingsGenerated: 0 };
 
+const turnOf = (scope: GrantedScope, repoSlug: string) => `${scope.id} ${repoSlug}`;
+
 /** Takes pushes: judges their claims, commits their files, and waits a while for their vectors. */
 export function createIngest({ store, embedder, keywords, indexer, gateFor }: Parts) {
   const parsers = workerPool<ParseTask, Preparation[]>('parse-worker', 'bulk');
   // Pushes to one repo take turns, so that two that overlap cannot leave a mix.
   const turns = new Turns();
+  const syncs = new Syncs();
 
   async function awaitVectors(
     scope: GrantedScope,
@@ -74,7 +79,11 @@ export function createIngest({ store, embedder, keywords, indexer, gateFor }: Pa
     return { pending: left.length, embeddingsNeeded, embeddingsGenerated: embeddingsNeeded - needing(left) };
   }
 
-  async function push(grant: TenantGrant, envelope: Envelope, waitMs: number) {
+  async function push(
+    grant: TenantGrant,
+    envelope: Envelope,
+    { waitMs, ...terms }: SyncTerms & { waitMs: number },
+  ) {
     const startedAt = performance.now();
     const tally = new Tally();
     const { report } = tally;
@@ -100,6 +109,7 @@ export function createIngest({ store, embedder, keywords, indexer, gateFor }: Pa
       if (plan) {
         const run = new PushRun(plan, stamp, tally, {
           writer,
+          branch: terms.branch,
           window: embedder.window(),
           gate: gateFor(grant, stamp),
           parse: (task) => parsers.run(task),
@@ -109,9 +119,15 @@ export function createIngest({ store, embedder, keywords, indexer, gateFor }: Pa
             if (report.seenFiles < report.totalFiles) await history.save('running', report);
           },
         });
-        await turns.take(`${scope.id} ${plan.repoSlug}`, () => run.run());
+        const obstacle = await turns.take(turnOf(scope, plan.repoSlug), async () => {
+          const found =
+            (await heldDeletions(writer, plan, terms)) ??
+            syncs.admit(turnOf(scope, plan.repoSlug), terms.syncId);
+          return found ?? (await run.run());
+        });
+        if (obstacle) tally.fail(obstacle);
         vectors = await awaitVectors(scope, run.queued, tally, waitMs);
-        finished = true;
+        finished = !obstacle;
       }
     } catch (err) {
       if (!(err instanceof Refusal)) log.error({ err, requestId: grant.request.id }, 'A push failed');
@@ -131,11 +147,29 @@ export function createIngest({ store, embedder, keywords, indexer, gateFor }: Pa
 
   async function removeRepo(grant: TenantGrant, repoSlug: string, visibility: Visibility) {
     const writer = await store.files(grant, visibility);
-    const removed = await turns.take(`${writer.scope.id} ${repoSlug}`, () => writer.removeRepo(repoSlug));
+    const removed = await turns.take(turnOf(writer.scope, repoSlug), () => {
+      syncs.admit(turnOf(writer.scope, repoSlug), undefined);
+      return writer.removeRepo(repoSlug);
+    });
     await indexer.retryNow(writer.scope);
     await keywords.catchUp(writer.scope);
     return removed;
   }
 
-  return { push, removeRepo, close: () => parsers.destroy() };
+  /** Says what a client has to send to make a repo match its list, and makes that client's push the one that counts. */
+  async function planSync(grant: TenantGrant, request: SyncRequest) {
+    const stamp = deriveStamp(grant, request.visibility);
+    const { spoofs, rejection } = judgeClaims(grant, stamp, { repoSlug: request.repoSlug }, []);
+    if (spoofs.length > 0) await store.recordSpoofs(grant, spoofs);
+    if (rejection) throw new Refusal('FORBIDDEN', rejection.message);
+    const writer = await store.files(grant, stamp.visibility);
+    const key = turnOf(writer.scope, request.repoSlug);
+    return turns.take(key, async () => {
+      const difference = await compareRepo(writer, gateFor(grant, stamp), embedder.window(), request);
+      const goesAhead = !request.dryRun && difference.obstacle === null;
+      return { ...difference, tenantId: grant.tenantId, syncId: goesAhead ? syncs.begin(key) : null };
+    });
+  }
+
+  return { push, planSync, removeRepo, close: () => parsers.destroy() };
 }

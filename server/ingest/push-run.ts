@@ -1,23 +1,24 @@
 import { partition } from 'es-toolkit';
 import { type FileKey, keyOfFile } from '@/server/core/chunk';
-import { sha256 } from '@/server/core/ids';
+import { entryHash } from '@/server/core/ids';
 import { log } from '@/server/core/log';
 import type { Stamp } from '@/server/core/stamp';
 import type { WindowSpec } from '@/server/embedding/embedder';
 import type { ParserGate } from '@/server/parsers/gate';
 import type { FileWriter, ParsedFile, QueuedChunk } from '@/server/store/files';
+import { fileDigest } from './file-digest';
 import type { ParseTask } from './parse-worker';
 import type { Plan } from './plan';
 import type { PlannedFile } from './plan-files';
 import type { Preparation } from './prepare';
 import type { Tally } from './tally';
 
-/** Raise it when chunking changes, so that unchanged files are cut again on their next push. */
-const CHUNKING_VERSION = 1;
 /** One transaction's worth: other tenants' writes get their turn in between. */
 const BATCH = { files: 200, characters: 500_000 };
 
 export interface PushTools {
+  /** The branch that the repo follows from now on, if the push says. */
+  branch: string | undefined;
   writer: FileWriter;
   window: WindowSpec;
   gate: ParserGate;
@@ -109,16 +110,8 @@ export class PushRun {
     const allRecords = pieces.length > 0 && pieces.every(({ form }) => form === 'record');
     const batchRevision = allRecords ? plan.headRevision : null;
     const addsTo = plan.tombstones.has(keyOfFile({ repoSlug, sourcePath })) ? null : batchRevision;
-    const chunking = [CHUNKING_VERSION, tools.window.tokens, tools.window.tokenizerFolder !== null];
-    const digest = sha256(
-      JSON.stringify([
-        chunking,
-        parserDigest,
-        batchRevision,
-        addsTo,
-        pieces.map(({ form, sent }) => [form, sent]),
-      ]),
-    );
+    const hashes = pieces.map(({ sent }) => entryHash(sent));
+    const digest = fileDigest({ window: tools.window, parserDigest, batchRevision, addsTo }, hashes);
     return { repoSlug, sourcePath, digest, addsTo, batchRevision, parserDigest };
   }
 
@@ -179,9 +172,15 @@ export class PushRun {
   }
 
   /** A repo stands at a revision only if all of the push landed. */
-  private async recordRevision(before: { headRevision: string | null; needsResync: boolean } | null) {
+  private async recordRevision(
+    before: { headRevision: string | null; needsResync: boolean; branch: string | null } | null,
+  ) {
     const { repoSlug, baseRevision, headRevision, manifest } = this.plan;
-    const { headRevision: storedHead = null, needsResync: wasBehind = false } = before ?? {};
+    const {
+      headRevision: storedHead = null,
+      needsResync: wasBehind = false,
+      branch: storedBranch = null,
+    } = before ?? {};
     const isFullSync = manifest?.repoSlug === repoSlug;
     const missedAPush =
       !isFullSync && !!baseRevision && !!storedHead && ![baseRevision, headRevision].includes(storedHead);
@@ -195,9 +194,14 @@ export class PushRun {
     const isClean = this.tally.report.errorCount === 0;
     const after = {
       headRevision: isClean && (headRevision || isFullSync) ? headRevision : storedHead,
+      branch: (isFullSync && this.tools.branch) || storedBranch,
       needsResync: missedAPush || (wasBehind && !(isClean && isFullSync)),
     };
-    if (after.headRevision !== storedHead || after.needsResync !== wasBehind) {
+    if (
+      after.headRevision !== storedHead ||
+      after.needsResync !== wasBehind ||
+      after.branch !== storedBranch
+    ) {
       await this.tools.writer.setRevision(repoSlug, after);
     }
   }

@@ -53,7 +53,7 @@ export function createMemory({ store, indexer, keywords, search }: Parts) {
       const { stamp, warnings } = await stampFor(grant, sent);
       const { idempotencyKey, sessionId = todaysSession(grant) } = sent;
       const id = idempotencyKey
-        ? `memory_${sha256(JSON.stringify([stamp.tenantId, stamp.originId, idempotencyKey])).slice(0, 24)}`
+        ? `memory_${sha256(JSON.stringify([stamp.tenantId, stamp.originId, stamp.visibility, idempotencyKey])).slice(0, 24)}`
         : randomId('memory');
       const provenance = {
         sessionId,

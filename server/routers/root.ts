@@ -11,11 +11,13 @@ import { backups, imports } from './backups/backups';
 import { jobs } from './backups/jobs';
 import { restores } from './backups/restores';
 import { deployment } from './deployment/deployment';
+import { embedding } from './deployment/embedding';
 import { health } from './deployment/health';
 import { documents } from './kb/documents';
-import { ingest } from './kb/ingest';
+import { ingest, sync } from './kb/ingest';
 import { ingestionProgress } from './kb/progress';
 import { indexing, pushes } from './kb/pushes';
+import { remotes } from './kb/remotes';
 import { repos } from './kb/repos';
 import { search } from './kb/search';
 import { audit, tenantAudit } from './logs/audit';
@@ -31,6 +33,8 @@ import { tenants } from './tenants/tenants';
 /** Every operation, declared once. All three doors serve this. */
 export const appRouter = router({
   ingest,
+  sync,
+  remotes,
   search,
   repos,
   documents,
@@ -64,6 +68,7 @@ export const appRouter = router({
   alerts,
   webhooks,
   deployment,
+  embedding,
   health,
 });
 

@@ -29,3 +29,11 @@ export const DONE = { ok: true } as const;
 
 /** A one-time link, shown once. */
 export const newLinkOutput = z.object({ url: z.string(), expiresAt: instant });
+
+// Not z.boolean(), which the REST door would make take "false" for true.
+export const flag = z.literal([true, false]).optional();
+
+export const httpUrl = z
+  .url({ protocol: /^https?$/, error: 'must be an http or https URL', abort: true })
+  .max(2000)
+  .refine((url) => !new URL(url).username && !new URL(url).password, 'must not hold a user name or password');

@@ -7,24 +7,27 @@ import { serverSecret } from '@/server/auth/secrets';
 import { sessionCookies } from '@/server/auth/session-cookie';
 import { nextAuthOptions, passwordGuard } from '@/server/auth/sign-in';
 import { createBackups } from '@/server/backup/backups';
-import { rollForward } from '@/server/backup/recover';
+import { rollForward } from '@/server/backup/roll-forward';
 import { JOURNAL_FOLDER, type Vault } from '@/server/backup/vault';
 import type { GrantedScope } from '@/server/core/grant';
 import { log } from '@/server/core/log';
 import { sealer } from '@/server/core/sealed';
 import type { Settings } from '@/server/core/settings';
 import { chatModel } from '@/server/embedding/chat';
-import { type ModelReporter, startLocalEmbedder } from '@/server/embedding/local';
-import { remoteEmbedder } from '@/server/embedding/remote';
+import type { ModelReporter } from '@/server/embedding/local';
+import { SwitchableEmbedder, startEmbedder } from '@/server/embedding/switchable';
 import { findChromaBuild } from '@/server/indexes/chroma-build';
 import { ChromaProcess } from '@/server/indexes/chroma-process';
 import { KeywordIndex } from '@/server/indexes/keyword-index';
 import { VectorIndex } from '@/server/indexes/vector-index';
 import { Indexer } from '@/server/ingest/indexer';
 import { createIngest } from '@/server/ingest/ingest';
+import { createModelChange } from '@/server/ingest/model-change';
+import { modelChoiceKeeper } from '@/server/ingest/model-choice';
 import { createMemory } from '@/server/memory/memory';
 import { installFromFolder } from '@/server/parsers/install-folder';
 import { createParsers } from '@/server/parsers/parsers';
+import { createPuller } from '@/server/pull/puller';
 import { createSearch } from '@/server/search/search';
 import { openStore, type Store } from '@/server/store/store';
 
@@ -37,12 +40,14 @@ async function startChroma({ cache, home }: Settings, reporter: ModelReporter, o
   return chroma;
 }
 
-async function startIndexes(settings: Settings, store: Store, reporter: ModelReporter, onStop: OnStop) {
-  const { provider } = settings.embedder;
-  const embedder =
-    provider === 'local'
-      ? await startLocalEmbedder(settings, reporter)
-      : remoteEmbedder(provider, settings.embedder);
+async function startIndexes(
+  settings: Settings,
+  chosen: Settings['embedder'],
+  store: Store,
+  reporter: ModelReporter,
+  onStop: OnStop,
+) {
+  const embedder = new SwitchableEmbedder(await startEmbedder({ ...settings, embedder: chosen }, reporter));
   onStop(() => embedder.close());
 
   const ownChroma = settings.chromaUrl ? undefined : await startChroma(settings, reporter, onStop);
@@ -75,21 +80,24 @@ async function startIndexes(settings: Settings, store: Store, reporter: ModelRep
 export async function startParts(settings: Settings, vault: Vault, reporter: ModelReporter, onStop: OnStop) {
   const store = openStore(settings.databaseFile, join(settings.home, JOURNAL_FOLDER));
   onStop(() => store.close());
-  const replayed = await rollForward(store, vault, systemGrant('journal.replay'));
-  if (replayed > 0)
-    reporter.say(`The database was older than the journal: ${replayed} entries were replayed.`);
+  const { uncheckedSeqs } = await rollForward(store, vault, systemGrant('journal.replay'), reporter.say);
   await store.failInterruptedPushes();
 
-  const indexes = { store, ...(await startIndexes(settings, store, reporter, onStop)) };
+  const secret = serverSecret(settings);
+  const choices = modelChoiceKeeper(store, settings, sealer(secret), systemGrant('model.switch'));
+  const chosen = (await choices.read('active', reporter.say)) ?? settings.embedder;
+  const indexes = { store, ...(await startIndexes(settings, chosen, store, reporter, onStop)) };
+  const modelChange = createModelChange({ ...indexes, settings, chosen, choices, backgroundGrant });
+  onStop(() => modelChange.stop());
+  await modelChange.resume(reporter.say);
   const parsers = createParsers(store, systemGrant('parser.pause'));
   onStop(() => parsers.close());
   await installFromFolder(store.parsers(systemGrant('parser.install')), settings.parsersFolder, reporter.say);
   const ingest = createIngest({ ...indexes, gateFor: parsers.gateFor });
   onStop(() => ingest.close());
   const search = createSearch(indexes);
-  const backups = createBackups({ ...indexes, settings, vault, backgroundGrant, systemGrant });
+  const backups = createBackups({ ...indexes, settings, vault, uncheckedSeqs, backgroundGrant, systemGrant });
 
-  const secret = serverSecret(settings);
   const cookies = sessionCookies(settings.url, secret);
   const checkPassword = passwordGuard();
   return {
@@ -97,7 +105,10 @@ export async function startParts(settings: Settings, vault: Vault, reporter: Mod
     settings,
     vault,
     push: ingest.push,
+    planSync: ingest.planSync,
     removeRepo: ingest.removeRepo,
+    modelChange,
+    puller: createPuller({ settings, store, sealer: sealer(secret), backgroundGrant }),
     search,
     dryRunParser: parsers.dryRun,
     memory: createMemory({ ...indexes, search }),

@@ -9,7 +9,10 @@ const DELIVERY_MS = 2000;
 const INDEX_CHECK_MS = 6 * HOUR_MS;
 
 /** What the server does by itself, now and then. */
-export function startUpkeep({ settings, store, indexer, backups, webhooks, chat }: Parts, onStop: OnStop) {
+export function startUpkeep(
+  { settings, store, indexer, backups, webhooks, chat, puller }: Parts,
+  onStop: OnStop,
+) {
   const grant = systemGrant('loss.detect');
   const watch = createWatch({ settings, store, backups, indexer, grant, backgroundGrant });
   const summarise =
@@ -21,6 +24,7 @@ export function startUpkeep({ settings, store, indexer, backups, webhooks, chat 
   const rounds = repeat('Watching for trouble', settings.watchMs, watch.round);
   const indexChecks = repeat('Checking the indexes', INDEX_CHECK_MS, watch.checkIndexes);
   const schedule = repeat('Starting scheduled jobs', settings.watchMs, backups.runWhatIsDue);
+  const pulls = repeat('Starting scheduled pulls', settings.watchMs, puller.pullWhatIsDue);
   const summaries = summarise && repeat('Summarising sessions', settings.watchMs, summarise);
   backups.runner.onFinished = () => void rounds.now();
 
@@ -28,7 +32,8 @@ export function startUpkeep({ settings, store, indexer, backups, webhooks, chat 
     chat?.close();
     return Promise.all([
       backups.stop(),
-      ...[deliveries, rounds, indexChecks, schedule, summaries].map((loop) => loop?.stop()),
+      puller.stop(),
+      ...[pulls, deliveries, rounds, indexChecks, schedule, summaries].map((loop) => loop?.stop()),
     ]);
   });
 

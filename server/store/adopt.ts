@@ -45,6 +45,9 @@ export async function adoptTenant(
   await scratch.database.write(async (sql) => {
     // A person's own tokens stay behind: only that person makes tokens that act as them.
     await sql.token.deleteMany({ where: { identity: { tenantId: null } } });
+    // Their credentials are encrypted under the other deployment's secret.
+    await sql.remote.deleteMany();
+    await sql.file.updateMany({ data: { updatedAt: new Date() } });
     await sql.tenant.updateMany({ data: { eraseAt: null, label: null } });
     // Another deployment's approvals and trusted keys count for nothing here.
     await sql.parser.updateMany({

@@ -2,6 +2,7 @@ import type { Substrate } from '@/server/core/access';
 import { DEPLOYMENT_CHAIN } from '@/server/core/audit-heads';
 import type { DeploymentGrant } from '@/server/core/grant';
 import { sha256 } from '@/server/core/ids';
+import type { JournalHead } from '@/server/core/journal-entry';
 import {
   encodeRow,
   type Fields,
@@ -19,7 +20,7 @@ export interface RowPage {
   rows: Fields[];
 }
 
-const DEPLOYMENT_ONLY: RegistryTable[] = ['alertRule', 'webhook', 'publisherKey'];
+const DEPLOYMENT_ONLY: RegistryTable[] = ['alertRule', 'webhook', 'publisherKey', 'modelChoice'];
 const OF_EITHER: RegistryTable[] = ['identity', 'token', 'parser'];
 
 /** The rows of a table that `streamOf` sends to a stream, or undefined if there can be none. */
@@ -32,10 +33,11 @@ export function rowsOfStream(table: RegistryTable, stream: string): object | und
   return OF_EITHER.includes(table) ? { tenantId: null } : undefined;
 }
 
-export async function* registryPages(sql: Sql, stream: string) {
+export async function* registryPages(sql: Sql, stream: string, { agentTokensOnly = false } = {}) {
   for (const table of REGISTRY_TABLES) {
     const where = rowsOfStream(table, stream);
     if (!where) continue;
+    if (table === 'token' && agentTokensOnly) Object.assign(where, { identity: { tenantId: stream } });
     for await (const rows of inPages(modelOf(sql, table).findMany, where, KEYS[table].at(-1) as string))
       yield { table, rows };
   }
@@ -95,8 +97,10 @@ export async function fingerprint(sql: Sql, stream: string) {
   return { digest: sum.toString(16), rows };
 }
 
-async function dumpOf(sql: Sql) {
-  const ledgers = new Map((await sql.ledger.findMany()).map((ledger) => [ledger.stream, ledger]));
+/** The journal's heads stand in for ledger rows that have been wiped. */
+async function dumpOf(sql: Sql, heads: Map<string, JournalHead> | undefined) {
+  const ledgers = new Map(heads);
+  for (const ledger of await sql.ledger.findMany()) ledgers.set(ledger.stream, ledger);
   const tenants = await sql.tenant.findMany({
     where: { status: { not: 'deleted' } },
     select: { id: true },
@@ -115,7 +119,8 @@ async function dumpOf(sql: Sql) {
       );
     },
 
-    registry: (stream: string) => encoded(registryPages(sql, stream)),
+    registry: (stream: string, isExport: boolean) =>
+      encoded(registryPages(sql, stream, { agentTokensOnly: isExport })),
     content: (tenantId: string, substrate: Substrate) => encoded(contentPages(sql, tenantId, substrate)),
     members: (tenantId: string) => encoded(memberPages(sql, tenantId)),
     fingerprint: (stream: string) => fingerprint(sql, stream),
@@ -129,4 +134,4 @@ export const withDump = <Result>(
   database: Database,
   _grant: DeploymentGrant,
   work: (dump: Dump) => Promise<Result>,
-) => database.snapshot(async (sql) => work(await dumpOf(sql)));
+) => database.snapshot(async (sql) => work(await dumpOf(sql, database.journal?.files.heads)));

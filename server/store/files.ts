@@ -130,6 +130,16 @@ export async function fileWriter(database: Database, grant: TenantGrant, visibil
     stored: (files: readonly FileKey[]) => storedFiles(database.read, scope, files),
     filesOf: (repoSlug: string) => filesOfRepo(database.read, scope, repoSlug),
 
+    /** The paths of a repo that have chunks without vectors. */
+    async unindexedPaths(repoSlug: string) {
+      const where = { scopeId: scope.id, chunk: { repoSlug } };
+      const rows = await database.read.backlog.findMany({
+        where,
+        select: { chunk: { select: { sourcePath: true } } },
+      });
+      return new Set(rows.map(({ chunk }) => chunk.sourcePath));
+    },
+
     /** One transaction, so each file is wholly old or wholly new. */
     replace: (stamp: Stamp, files: ParsedFile[]) =>
       change(database, grant, (sql) => replaceFiles(sql, scope, stamp, files)),
@@ -152,7 +162,10 @@ export async function fileWriter(database: Database, grant: TenantGrant, visibil
         return { value: after, audit: [{ target: auditTarget(scope, [{ repoSlug }]), after }] };
       }),
 
-    setRevision: (repoSlug: string, after: { headRevision: string | null; needsResync: boolean }) =>
+    setRevision: (
+      repoSlug: string,
+      after: { headRevision: string | null; needsResync: boolean; branch: string | null },
+    ) =>
       change(database, grant, async (sql) => {
         if (!after.needsResync && (await findRepo(sql, repoSlug))?.needsResync) {
           // A whole push has said what the repo holds, so nothing that a backup has of it is wanted.

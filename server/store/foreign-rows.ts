@@ -78,7 +78,7 @@ export function foreignRows(database: Database, grant: DeploymentGrant, scratch:
             digest: '',
             chunkCount: _count,
             byteCount: _sum.byteCount ?? 0,
-            updatedAt: new Date(0),
+            updatedAt: new Date(),
           }));
           await inSlices(files, (data) => sql.file.createMany({ data }));
         }

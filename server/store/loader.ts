@@ -74,6 +74,13 @@ export function loaderOf(database: Database) {
       (await heldBy(read, tenantId, 'kb')) + (await heldBy(read, tenantId, 'memory')),
     statusOf: async (tenantId: string) => (await read.tenant.findUnique({ where: { id: tenantId } }))?.status,
     seqOf: async (stream: string) => (await ledgerOf(read, undefined, stream)).seq,
+    seqs: async () => new Map((await read.ledger.findMany()).map(({ stream, seq }) => [stream, seq])),
+    hasHistory: async (chain: string) =>
+      (await read.auditEvent.findFirst({ where: { chain }, select: { seq: true } })) !== null,
+
+    /** They are not journalled, so in an older database some that were ended or spent would work again. */
+    dropSessionsAndLinks: () => write((sql) => sql.session.deleteMany().then(() => sql.link.deleteMany())),
+
     fingerprint: (stream: string) => fingerprint(read, stream),
   };
 }

@@ -158,9 +158,15 @@ export function lossWatch(database: Database, grant: DeploymentGrant) {
         include: { scope: { select: { tenantId: true, ownerId: true } } },
         orderBy: [{ scope: { tenantId: 'asc' } }, { slug: 'asc' }],
       });
+      const remotes = await read.remote.findMany({ select: { id: true, tenantId: true, repoSlug: true } });
       return rows.map(({ scope, slug, chunkCount, expectedChunks, pushedAt }) => ({
         tenantId: scope.tenantId,
         repoSlug: scope.ownerId === TEAM_OWNER ? slug : null,
+        remoteId:
+          remotes.find(
+            (remote) =>
+              scope.ownerId === TEAM_OWNER && remote.tenantId === scope.tenantId && remote.repoSlug === slug,
+          )?.id ?? null,
         chunkCount,
         expectedChunks,
         pushedAt,

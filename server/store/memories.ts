@@ -6,7 +6,7 @@ import { MEMORY_KIND, type MemoryRow, type Summary, summaryId, summaryRow } from
 import type { Stamp } from '@/server/core/stamp';
 import { change } from './change';
 import type { Database, Sql } from './database';
-import { deleteMemories, putMemories } from './memory-rows';
+import { deleteMemories, memoriesMatching, putMemories } from './memory-rows';
 import { readableScopes, writableScope } from './scopes';
 import { memoriesOf, requireWritable } from './usage';
 
@@ -27,10 +27,7 @@ export function memoryWriter(database: Database, grant: TenantGrant) {
   const scopeFor = (visibility: Visibility) => writableScope(database, grant, 'memory', visibility);
 
   /** In the console, a member deletes what they can see. A program deletes only what it wrote. */
-  async function deleteAmong(
-    scopeId: string | undefined,
-    matchIn: (sql: Sql, scope: GrantedScope) => Promise<{ sessionId: string } | { ids: string[] }>,
-  ) {
+  async function deleteAmong(scopeId: string | undefined, asked: { sessionId: string } | { ids: string[] }) {
     const readable = await readableScopes(database.read, grant, 'memory');
     const scopes = readable.filter((scope) =>
       scopeId ? scope.id === scopeId : ['', grant.actor.id].includes(scope.ownerId),
@@ -41,8 +38,14 @@ export function memoryWriter(database: Database, grant: TenantGrant) {
       const counts = [];
       for (const scope of scopes) {
         const ownOnly = scope.visibility === 'team' && !(scopeId && isInPerson(grant.credential));
-        const match = { ...(await matchIn(sql, scope)), ...(ownOnly && { originId: grant.actor.id }) };
-        counts.push({ scope, ...(await deleteMemories(sql, scope, match)) });
+        const match = { ...asked, ...(ownOnly && { originId: grant.actor.id }) };
+        const doomed = (await memoriesMatching(sql, scope, match)).filter(({ kind }) => kind === MEMORY_KIND);
+        const { memories, summaries } = await deleteMemories(sql, scope, match);
+        // A summary that the chat model wrote may repeat them, so it goes too and is written again.
+        const derived =
+          doomed[0] &&
+          (await deleteMemories(sql, scope, { ids: [summaryId(doomed[0].repoSlug)], originId: 'system' }));
+        counts.push({ scope, memories, summaries: summaries + (derived?.summaries ?? 0) });
       }
       const audit = counts
         .filter(({ memories, summaries }) => memories + summaries > 0)
@@ -108,24 +111,10 @@ export function memoryWriter(database: Database, grant: TenantGrant) {
       });
     },
 
-    purgeSession: (sessionId: string, scopeId: string | undefined) =>
-      deleteAmong(scopeId, async () => ({ sessionId })),
+    purgeSession: (sessionId: string, scopeId: string | undefined) => deleteAmong(scopeId, { sessionId }),
 
     async remove(id: string, scopeId: string | undefined) {
-      const deleted = await deleteAmong(scopeId, async (sql, scope) => {
-        const memory = await sql.chunk.findFirst({
-          where: { scopeId: scope.id, id, kind: MEMORY_KIND },
-          select: { repoSlug: true },
-        });
-        // A summary that the chat model wrote may repeat the memory, so it goes too and is written again.
-        const where = { scopeId: scope.id, id: summaryId(memory?.repoSlug ?? ''), originId: 'system' };
-        return {
-          ids: [
-            id,
-            ...(await sql.chunk.findMany({ where, select: { id: true } })).map((summary) => summary.id),
-          ],
-        };
-      });
+      const deleted = await deleteAmong(scopeId, { ids: [id] });
       if (deleted.deletedMemories + deleted.deletedSummaries === 0) throw notFound('memory');
       return deleted;
     },

@@ -1,5 +1,5 @@
 // How memories change in SQL. Live writes, replay and restore all go through these.
-import { uniq } from 'es-toolkit';
+import { intersection, uniq } from 'es-toolkit';
 import type { ScopeKey } from '@/server/core/grant';
 import type { MemoryMatch } from '@/server/core/journal-entry';
 import { MEMORY_KIND, type MemoryRow, summaryId } from '@/server/core/memory';
@@ -115,13 +115,13 @@ export function deleteMemories(sql: Sql, scope: ScopeKey, match: MemoryMatch) {
 }
 
 /** Hands a whole scope to another owner. A session that the heir also has gets a longer name, so neither loses its summary. */
-export async function moveMemories(sql: Sql, scope: ScopeKey, heirId: string) {
+export async function moveMemories(sql: Sql, scope: ScopeKey, heirId: string, renamedAtFirst?: string[]) {
   const heir = await ensureScope(sql, { ...scope, ownerId: heirId });
-  const taken = new Set(
-    (await sql.memorySession.findMany({ where: { scopeId: heir.id }, select: { id: true } })).map(
-      ({ id }) => id,
-    ),
-  );
+  const sessionsOf = async ({ id: scopeId }: ScopeKey) =>
+    (await sql.memorySession.findMany({ where: { scopeId }, select: { id: true } })).map(({ id }) => id);
+  // A replay may find other sessions there, and later entries use the names that were given at first.
+  const renamed = renamedAtFirst ?? intersection(await sessionsOf(scope), await sessionsOf(heir));
+  const taken = new Set(renamed);
   for await (const rows of inPages(sql.chunk.findMany, { scopeId: scope.id }, 'seq')) {
     const moved = rows.map((row) => {
       if (!taken.has(row.repoSlug)) return row;
@@ -132,5 +132,5 @@ export async function moveMemories(sql: Sql, scope: ScopeKey, heirId: string) {
     await copyVectors({ sql, scope }, { sql, scope: heir }, rows);
   }
   await remove(sql, scope, {});
-  draftOf(sql)?.add(scope, { op: 'memories.move', heirId });
+  draftOf(sql)?.add(scope, { op: 'memories.move', heirId, renamed });
 }

@@ -2,12 +2,12 @@ import { sumBy } from 'es-toolkit';
 import type { Substrate } from '@/server/core/access';
 import { keyOfFile } from '@/server/core/chunk';
 import type { DeploymentGrant, ScopeKey } from '@/server/core/grant';
-import { type Fields, KEYS } from '@/server/core/rows';
+import { type Fields, KEYS, type RegistryTable } from '@/server/core/rows';
 import { change } from './change';
 import type { Database, Sql } from './database';
 import { registryPages, rowsOfStream } from './dump';
 import { copyFiles, removeFiles, storedFiles } from './file-rows';
-import { draftOf } from './journal-draft';
+import { draftOf, ledgerOf } from './journal-draft';
 import type { Scratch } from './loader';
 import { deleteMemories, putMemories } from './memory-rows';
 import { ensureScope, findScope } from './scopes';
@@ -22,6 +22,8 @@ export interface MergeTerms {
   isExact: boolean;
   /** Removes the files that it lacks and that have not been pushed since then. */
   dropFilesBefore?: Date | undefined;
+  /** Replays what has been journalled since into the scratch database, and says up to which entry. */
+  catchUp?(): Promise<number>;
   onProgress(rows: number): void;
 }
 
@@ -62,26 +64,39 @@ export function merger(
     }
   }
 
+  /** A row that someone removes meanwhile would look lost, so the write holds only if nothing has been journalled since the comparison. */
+  async function restoreRows(table: RegistryTable, column: string, where: object) {
+    async function findGone() {
+      const present = new Set((await modelOf(live, table).findMany({ where })).map((row) => row[column]));
+      const gone = (await modelOf(source, table).findMany({ where })).filter(
+        (row) => !present.has(row[column]),
+      );
+      return gone.map((row): Fields => (table === 'token' ? { ...row, repos: row.repos ?? undefined } : row));
+    }
+    for (let gone = await findGone(); ; ) {
+      if (terms.isPreview || gone.length === 0) return gone.length;
+      const seq = await terms.catchUp?.();
+      gone = await findGone();
+      const isWritten = await change(database, grant, async (sql) => {
+        if (seq !== undefined && seq !== (await ledgerOf(sql, database.journal, tenantId)).seq)
+          return { value: false, audit: [] };
+        await modelOf(sql, table).createMany({ data: gone });
+        if (table === 'auditEvent') for (const row of gone) draftOf(sql)?.put(table, row);
+        // Its audit row waits until the chain that it would extend is whole again.
+        return { value: true, audit: [] };
+      });
+      if (isWritten) return gone.length;
+    }
+  }
+
   return {
     /** Adds only rows that are gone. What survives, such as a revocation, is never rewound. */
     async registry() {
       let restored = 0;
       for await (const { table, rows } of registryPages(source, tenantId)) {
         const column = KEYS[table].at(-1) as string;
-        const where = {
+        restored += await restoreRows(table, column, {
           AND: [rowsOfStream(table, tenantId), { [column]: { in: rows.map((row) => row[column]) } }],
-        };
-        const present = new Set((await modelOf(live, table).findMany({ where })).map((row) => row[column]));
-        const gone = rows
-          .filter((row) => !present.has(row[column]))
-          .map((row): Fields => (table === 'token' ? { ...row, repos: row.repos ?? undefined } : row));
-        restored += gone.length;
-        if (terms.isPreview || gone.length === 0) continue;
-        await change(database, grant, async (sql) => {
-          await modelOf(sql, table).createMany({ data: gone });
-          if (table === 'auditEvent') for (const row of gone) draftOf(sql)?.put(table, row);
-          // Its audit row waits until the chain that it would extend is whole again.
-          return { value: undefined, audit: [] };
         });
       }
       await apply({ registryRows: restored }, async () => {});

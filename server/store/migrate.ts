@@ -49,3 +49,25 @@ export function databaseFault(file: string): string | undefined {
     database?.close();
   }
 }
+
+/** How far each journal stream had come, going by a database that is about to be replaced. Empty if it cannot say. */
+export function acknowledgedSeqs(file: string): Map<string, number> {
+  let database: Sqlite.Database | undefined;
+  try {
+    database = new Sqlite(file, { fileMustExist: true });
+    // What is still in the outbox may never have been acknowledged.
+    const query =
+      'SELECT "stream", coalesce((SELECT min("seq") - 1 FROM "Outbox" o WHERE o."stream" = l."stream"), "seq") FROM "Ledger" l';
+    return new Map(
+      database
+        .prepare<[], [string, number]>(query)
+        .raw()
+        .all()
+        .filter(([, seq]) => seq > 0),
+    );
+  } catch {
+    return new Map();
+  } finally {
+    database?.close();
+  }
+}

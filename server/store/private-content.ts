@@ -37,7 +37,12 @@ async function emptyRepos(sql: Sql, scope: ScopeKey, heirId: string | undefined)
     if (heirId !== undefined) {
       const to = { sql, scope: await ensureScope(sql, { ...scope, ownerId: heirId }) };
       const pages = inPages(sql.file.findMany, { scopeId: scope.id, repoSlug: slug }, 'sourcePath');
-      for await (const files of pages) await copyFiles({ sql, scope }, to, files);
+      for await (const files of pages)
+        await copyFiles(
+          { sql, scope },
+          to,
+          files.map((file) => ({ ...file, updatedAt: new Date() })),
+        );
     }
     await removeRepo(sql, scope, slug);
   }

@@ -23,6 +23,8 @@ async function placesOf(sql: Sql, tenantId: string) {
     sql.delivery,
     sql.parserPause,
     sql.parser,
+    sql.pull,
+    sql.remote,
     sql.link,
     sql.token,
     sql.membership,

@@ -19,6 +19,8 @@ export function parseRegistryRow(stream: string, table: RegistryTable, sent: unk
 }
 
 async function putRow(sql: Sql, table: RegistryTable, row: Fields) {
+  // Only after a gap in the journal. A token or a membership without its identity lets nobody in, so it is left out.
+  if (row.identityId && (await sql.identity.count({ where: { id: String(row.identityId) } })) === 0) return;
   const model = modelOf(sql, table);
   if ((await model.updateMany({ where: keyOf(table, row), data: row })).count === 0)
     await model.createMany({ data: [row] });
@@ -46,6 +48,11 @@ export async function replay(
     newMemories.clear();
   }
 
+  // The tenant's own row replaces this one, unless a gap has taken it.
+  const standIn = { id: stream, name: stream, status: 'suspended', createdAt: new Date() } as const;
+  if (stream !== DEPLOYMENT_CHAIN)
+    await sql.tenant.upsert({ where: { id: stream }, create: standIn, update: {} });
+
   for (const operation of operations) {
     switch (operation.op) {
       case 'put': {
@@ -66,7 +73,12 @@ export async function replay(
         break;
       case 'memories.move':
         await flushMemories();
-        await moveMemories(sql, await scopeOf('memory', operation.ownerId), operation.heirId);
+        await moveMemories(
+          sql,
+          await scopeOf('memory', operation.ownerId),
+          operation.heirId,
+          operation.renamed,
+        );
         break;
       case 'files.drop': {
         const { ownerId, repoSlug, paths } = operation;

@@ -20,10 +20,12 @@ import { memberStore } from './members';
 import { idleSessions, memoryWriter, sessionSummaries } from './memories';
 import { memoryReader } from './memory-reader';
 import { merger } from './merge';
+import { modelChoices, reembedding } from './model-change';
 import { parserFiles } from './parser-files';
 import { parserRegistry } from './parser-registry';
 import { publisherKeys } from './publisher-keys';
 import { failInterruptedPushes, pushLog } from './pushes';
+import { allRemotes, remoteStore } from './remotes';
 import { repoReader } from './repos';
 import { spoofLog } from './spoof-log';
 import { recordSpoofs } from './spoofs';
@@ -48,6 +50,9 @@ export function openStore(file: string, journalFolder?: string) {
     chunks: bound(chunkReader),
     repos: bound(repoReader),
     pushes: bound(pushLog),
+    remotes: bound(remoteStore),
+    modelChoices: bound(modelChoices),
+    reembedding: bound(reembedding),
     memoryWriter: bound(memoryWriter),
     memories: bound(memoryReader),
     sessionSummaries: bound(sessionSummaries),
@@ -102,6 +107,7 @@ export function openStore(file: string, journalFolder?: string) {
     credentials: credentialStore(database),
     indexingOverview: bound(indexingOverview),
     requeueAllScopes: bound(requeueAllScopes),
+    allRemotes: bound(allRemotes),
     idleSessions: bound(idleSessions),
     failInterruptedPushes: bound(failInterruptedPushes),
 

@@ -35,6 +35,11 @@ async function existing(sql: Sql, id: string) {
   return tenant;
 }
 
+const dueOrErased = (id: string) => ({
+  id,
+  OR: [{ status: 'deleted' as const }, { eraseAt: { lte: new Date() } }],
+});
+
 /** The registry of all tenants. */
 export function tenantRegistry(database: Database, grant: DeploymentGrant) {
   const { read } = database;
@@ -115,15 +120,16 @@ export function tenantRegistry(database: Database, grant: DeploymentGrant) {
     dueForErasure: () =>
       read.tenant.findMany({ where: { eraseAt: { lte: new Date() } }, select: { id: true } }),
 
-    erased: async () =>
-      (await read.tenant.findMany({ where: { status: 'deleted' }, select: { id: true } })).map(
-        ({ id }) => id,
-      ),
+    /** Due, or erased already, perhaps only in part. */
+    isDueOrErased: async (id: string) => (await read.tenant.count({ where: dueOrErased(id) })) > 0,
 
     /** Only the slug remains, and a row in the deployment's chain. Returns how many rows of it are left. */
-    purge: (id: string) =>
+    purge: (id: string, { isThrowAway }: { isThrowAway: boolean }) =>
       change(database, grant, async (sql) => {
         const isNew = (await sql.tenant.count({ where: { id, ...NOT_DELETED } })) > 0;
+        if (!isThrowAway && (await sql.tenant.count({ where: dueOrErased(id) })) === 0) {
+          throw new Refusal('CONFLICT', 'The erasure was called off, so nothing was erased.');
+        }
         await purgeTenant(sql, id);
         return { value: await rowsLeftOf(sql, id), audit: isNew ? [{ target: id }] : [] };
       }),

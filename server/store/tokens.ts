@@ -138,13 +138,19 @@ async function agentNamed(sql: Sql, { tenantId, actor }: TenantGrant, name: stri
   });
 }
 
+export const issueToAgent = async (
+  sql: Sql,
+  grant: TenantGrant,
+  name: string,
+  terms: TokenTerms,
+  digest: TokenDigest,
+) => insert(sql, grant.tenantId, (await agentNamed(sql, grant, name)).id, terms, digest);
+
 export const tenantTokens = (database: Database, grant: TenantGrant) => ({
   ...tokensWhere(database, grant, { tenantId: grant.tenantId }),
 
   issueToAgent: (name: string, terms: TokenTerms, digest: TokenDigest) =>
-    change(database, grant, async (sql) =>
-      insert(sql, grant.tenantId, (await agentNamed(sql, grant, name)).id, terms, digest),
-    ),
+    change(database, grant, (sql) => issueToAgent(sql, grant, name, terms, digest)),
 });
 
 export const personalTokens = (database: Database, grant: DeploymentGrant) => ({

@@ -1,4 +1,5 @@
 import { uniq } from 'es-toolkit';
+import type { Embedding } from '@/server/core/chunk';
 import type { ScopeKey } from '@/server/core/grant';
 import { inSlices, type Sql } from './database';
 
@@ -18,4 +19,9 @@ export function copyVectors(from: Placed, to: Placed, chunks: { textHash: string
     );
     await to.sql.vector.createMany({ data: vectors.map((vector) => ({ ...vector, scopeId: to.scope.id })) });
   });
+}
+
+export function pack(embedding: Embedding) {
+  const rows = embedding.map((row) => new Uint8Array(row.buffer, row.byteOffset, row.byteLength));
+  return { windows: embedding.length, data: new Uint8Array(Buffer.concat(rows)) };
 }

@@ -1,7 +1,8 @@
 import { password } from '@/test/support/caller';
 import { unique } from '@/test/support/server';
-import { alertCases, backupCases } from './operator-cases';
+import { alertCases, backupCases, embeddingCases } from './operator-cases';
 import { parserCases } from './parser-cases';
+import { remoteCases } from './remote-cases';
 
 const none = () => ({});
 const question = () => ({ query: 'What is the harbour code?' });
@@ -33,6 +34,8 @@ const after = (first, undo) => async (world) => {
  */
 export const cases = {
   ingest: { input: ({ repo }) => ({ repoSlug: repo, files: [{ sourcePath: 'new.md', content: 'New.' }] }) },
+  sync: { input: ({ repo }) => ({ repoSlug: repo, files: [], dryRun: true }) },
+  ...remoteCases,
   search: { input: question },
   'repos.list': { input: none },
   'repos.files': { input: inRepo },
@@ -193,6 +196,7 @@ export const cases = {
 
   ...backupCases,
   ...alertCases,
+  ...embeddingCases,
   ...parserCases,
 
   'deployment.overview': { input: none },

@@ -1,6 +1,7 @@
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
+import { startMockEmbedder } from '@/test/support/embedder';
 import { serve } from '@/test/support/http';
 import { ended } from '@/test/support/lifecycle';
 import { ROOT } from '@/test/support/server';
@@ -70,4 +71,25 @@ export const alertCases = {
   'webhooks.create': { input: webhook },
   'webhooks.test': { input: newWebhook },
   'webhooks.remove': { input: newWebhook },
+};
+
+/** It takes the test text and then fails, so the change never ends and the model stays. */
+async function stuckModel() {
+  const embedder = await startMockEmbedder();
+  onTestFinished(embedder.close);
+  embedder.fault = ([text]) => text !== 'A test.' && 401;
+  return { provider: 'openai', model: 'mock', url: embedder.settings.BULKHEAD_EMBED_URL };
+}
+
+export const embeddingCases = {
+  'embedding.status': { input: none },
+  'embedding.change': {
+    input({ operator }) {
+      onTestFinished(() => operator.trpc.embedding.cancel.mutate());
+      return stuckModel();
+    },
+  },
+  'embedding.cancel': {
+    input: async ({ operator }) => operator.trpc.embedding.change.mutate(await stuckModel()).then(none),
+  },
 };

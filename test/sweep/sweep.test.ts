@@ -4,6 +4,7 @@ import { LAYOUTS, untilIndexed, untilJobsEnd } from '@/test/support/lifecycle';
 import { TestServer } from '@/test/support/server';
 import { cases } from './cases';
 import { doorsOf } from './doors';
+import { deadEnd } from './remote-cases';
 import { buildWorld, MARKER } from './world';
 
 /** Written out, not derived from the product's tables, so that a wrong table shows. */
@@ -58,8 +59,13 @@ test('every operation has a case, and every case an operation', () => {
 describe.each(LAYOUTS)('in the %s layout', (layout) => {
   let world;
   beforeAll(async () => {
+    const gitHost = await deadEnd();
     world = await buildWorld(
-      await TestServer.start({ BULKHEAD_INDEX_LAYOUT: layout, BULKHEAD_PROXY_SECRET: 's'.repeat(32) }),
+      await TestServer.start({
+        BULKHEAD_INDEX_LAYOUT: layout,
+        BULKHEAD_PROXY_SECRET: 's'.repeat(32),
+        BULKHEAD_GIT_HOSTS: `127.0.0.1:${gitHost.port}`,
+      }),
     );
   });
   afterAll(() => world.server.dispose());
@@ -155,7 +161,8 @@ describe.each(LAYOUTS)('in the %s layout', (layout) => {
         .map(({ action }) => action);
       await untilJobsEnd(server);
       if (isQuery) expect(actions).toEqual([]);
-      else expect(actions).toContainEqual(operation.event ?? expect.any(String));
+      else if (!cases[operation.path].changesNothing)
+        expect(actions).toContainEqual(operation.event ?? expect.any(String));
       await untilIndexed(world.owner);
     },
   );

@@ -109,6 +109,7 @@ CREATE TABLE "Repo" (
   "slug" TEXT NOT NULL,
   "headRevision" TEXT,
   "needsResync" BOOLEAN NOT NULL,
+  "branch" TEXT,
   "expectedChunks" INTEGER,
   "fileCount" INTEGER NOT NULL,
   "chunkCount" INTEGER NOT NULL,
@@ -234,6 +235,10 @@ CREATE INDEX "SpoofEvent_reviewed_firstAt_id_idx" ON "SpoofEvent" ("reviewed", "
 CREATE INDEX "SpoofEvent_tenantId_reviewed_firstAt_id_idx" ON "SpoofEvent" ("tenantId", "reviewed", "firstAt", "id");
 CREATE INDEX "SpoofEvent_field_firstAt_id_idx" ON "SpoofEvent" ("field", "firstAt", "id");
 CREATE INDEX "SpoofEvent_outcome_firstAt_id_idx" ON "SpoofEvent" ("outcome", "firstAt", "id");
+CREATE INDEX "SpoofEvent_field_reviewed_firstAt_id_idx" ON "SpoofEvent" ("field", "reviewed", "firstAt", "id");
+CREATE INDEX "SpoofEvent_outcome_reviewed_firstAt_id_idx" ON "SpoofEvent" ("outcome", "reviewed", "firstAt", "id");
+CREATE INDEX "SpoofEvent_tenantId_field_firstAt_id_idx" ON "SpoofEvent" ("tenantId", "field", "firstAt", "id");
+CREATE INDEX "SpoofEvent_tenantId_outcome_firstAt_id_idx" ON "SpoofEvent" ("tenantId", "outcome", "firstAt", "id");
 
 CREATE TABLE "AuditEvent" (
   "chain" TEXT NOT NULL,
@@ -256,6 +261,8 @@ CREATE INDEX "AuditEvent_chain_at_seq_idx" ON "AuditEvent" ("chain", "at", "seq"
 CREATE INDEX "AuditEvent_action_at_chain_seq_idx" ON "AuditEvent" ("action", "at", "chain", "seq");
 CREATE INDEX "AuditEvent_chain_action_at_seq_idx" ON "AuditEvent" ("chain", "action", "at", "seq");
 CREATE INDEX "AuditEvent_actorName_at_chain_seq_idx" ON "AuditEvent" ("actorName", "at", "chain", "seq");
+CREATE INDEX "AuditEvent_chain_actorName_at_seq_idx" ON "AuditEvent" ("chain", "actorName", "at", "seq");
+CREATE INDEX "AuditEvent_actorName_action_at_chain_seq_idx" ON "AuditEvent" ("actorName", "action", "at", "chain", "seq");
 
 CREATE TABLE "Activity" (
   "tenantId" TEXT NOT NULL,
@@ -396,4 +403,31 @@ CREATE TABLE "ParserPause" (
   "cause" TEXT NOT NULL,
   "pausedAt" DATETIME NOT NULL,
   PRIMARY KEY ("tenantId", "versionId")
+);
+
+CREATE TABLE "Remote" (
+  "id" TEXT NOT NULL PRIMARY KEY,
+  "tenantId" TEXT NOT NULL,
+  "repoSlug" TEXT NOT NULL,
+  "url" TEXT NOT NULL,
+  "branch" TEXT NOT NULL,
+  "everyMinutes" INTEGER,
+  "tokenId" TEXT NOT NULL,
+  "sealed" TEXT NOT NULL,
+  "createdAt" DATETIME NOT NULL
+);
+CREATE UNIQUE INDEX "Remote_tenantId_repoSlug_key" ON "Remote" ("tenantId", "repoSlug");
+
+CREATE TABLE "Pull" (
+  "remoteId" TEXT NOT NULL PRIMARY KEY,
+  "tenantId" TEXT NOT NULL,
+  "at" DATETIME NOT NULL,
+  "revision" TEXT,
+  "error" TEXT
+);
+
+CREATE TABLE "ModelChoice" (
+  "id" TEXT NOT NULL PRIMARY KEY,
+  "sealed" TEXT NOT NULL,
+  "settingsDigest" TEXT NOT NULL
 );

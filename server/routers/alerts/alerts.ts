@@ -3,7 +3,7 @@ import { ALERT_RULE_IDS, SEVERITIES } from '@/server/core/alerts';
 import { badField } from '@/server/core/errors';
 import { fromNow, HOUR_MS } from '@/server/core/time';
 import { inDeployment, router } from '@/server/routers/operation';
-import { byId, DONE, done, instant, listOf, paged, pageOf } from '@/server/routers/schemas';
+import { byId, DONE, done, flag, instant, listOf, paged, pageOf } from '@/server/routers/schemas';
 
 const severity = z.enum(SEVERITIES);
 const rule = z.enum(ALERT_RULE_IDS);
@@ -86,7 +86,7 @@ export const alerts = router({
   })
     .input(
       byId.extend({
-        acceptLoss: z.literal([true, false]).optional().describe('Needed for lost rows: gives them up.'),
+        acceptLoss: flag.describe('Needed for lost rows: gives them up.'),
       }),
     )
     .output(alertOutput)
@@ -135,6 +135,7 @@ export const alerts = router({
         z.object({
           tenantId: z.string(),
           repoSlug: z.string().nullable().describe('Null for a private repo.'),
+          remoteId: z.string().nullable().describe('Set when the server can pull it.'),
           chunkCount: z.int(),
           expectedChunks: z.int().nullable().describe('Set while chunks are known to be lost.'),
           pushedAt: instant,

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { SEVERITIES, WEBHOOK_FORMATS } from '@/server/core/alerts';
 import { displayName } from '@/server/core/names';
 import { inDeployment, router } from '@/server/routers/operation';
-import { byId, instant, listOf } from '@/server/routers/schemas';
+import { byId, httpUrl, instant, listOf } from '@/server/routers/schemas';
 
 const settings = z.object({
   name: displayName,
@@ -16,11 +16,6 @@ const webhookOutput = settings.extend({
   host: z.string().describe('The rest of the URL is a secret.'),
   createdAt: instant,
 });
-
-const url = z
-  .url({ protocol: /^https?$/, error: 'must be an http or https URL', abort: true })
-  .max(2000)
-  .refine((url) => !new URL(url).username && !new URL(url).password, 'must not hold a user name or password');
 
 const permission = 'deployment:manage';
 
@@ -62,7 +57,7 @@ export const webhooks = router({
     summary: 'Add a webhook',
     event: 'webhook.create',
   })
-    .input(settings.extend({ url }))
+    .input(settings.extend({ url: httpUrl }))
     .output(
       webhookOutput.extend({ secret: z.string().describe('Verifies the signatures. Shown only here.') }),
     )

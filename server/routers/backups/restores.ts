@@ -5,11 +5,8 @@ import { badField } from '@/server/core/errors';
 import { plainText, tenantSlug } from '@/server/core/names';
 import { requireTyped } from '@/server/routers/confirm';
 import { inDeployment, router } from '@/server/routers/operation';
-import { byId, isoTime } from '@/server/routers/schemas';
+import { byId, flag, isoTime } from '@/server/routers/schemas';
 import { jobOutput, presentJob } from './jobs';
-
-// Not z.boolean(), which the REST door would make take "false" for true.
-const flag = z.literal([true, false]).optional();
 
 const request = z.object({
   tenant: tenantSlug.optional().describe('Left out: every tenant.'),

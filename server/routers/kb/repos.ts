@@ -11,6 +11,7 @@ import { chunkOutput, presentChunk } from './chunk';
 export const repoCounts = z.object({
   repoSlug: z.string(),
   headRevision: z.string().nullable(),
+  branch: z.string().nullable(),
   needsResync: z.boolean(),
   fileCount: z.int(),
   chunkCount: z.int(),

@@ -1,0 +1,36 @@
+import type { Settings } from '@/server/core/settings';
+import type { Embedder } from './embedder';
+import { type ModelReporter, startLocalEmbedder } from './local';
+import { remoteEmbedder } from './remote';
+
+export async function startEmbedder(settings: Settings, reporter: ModelReporter): Promise<Embedder> {
+  const { provider } = settings.embedder;
+  return provider === 'local'
+    ? startLocalEmbedder(settings, reporter)
+    : remoteEmbedder(provider, settings.embedder);
+}
+
+/** Stands for whichever model is in use, so that it can change while the server runs. */
+export class SwitchableEmbedder implements Embedder {
+  constructor(private current: Embedder) {}
+
+  model = () => this.current.model();
+  window = () => this.current.window();
+  fault = () => this.current.fault();
+  embed = (texts: string[]) => this.current.embed(texts);
+  close = () => this.current.close();
+
+  /** A vector from the old model must not be looked up among the new one's. */
+  async embedQuery(query: string): Promise<Float32Array> {
+    const asked = this.current;
+    const vector = asked.embedQuery(query);
+    await vector.catch(() => {});
+    return asked === this.current ? vector : this.embedQuery(query);
+  }
+
+  async switchTo(next: Embedder) {
+    const old = this.current;
+    this.current = next;
+    await old.close();
+  }
+}

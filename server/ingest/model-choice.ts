@@ -1,0 +1,53 @@
+import { messageOf } from '@/server/core/errors';
+import type { DeploymentGrant } from '@/server/core/grant';
+import { sha256 } from '@/server/core/ids';
+import type { Sealer } from '@/server/core/sealed';
+import type { Settings } from '@/server/core/settings';
+import { DEFAULT_MODEL } from '@/server/embedding/model-files';
+import type { Store } from '@/server/store/store';
+
+export type ModelSettings = Settings['embedder'];
+export type ModelRequest = Pick<ModelSettings, 'provider'> &
+  Partial<Pick<ModelSettings, 'model' | 'url' | 'key'>>;
+
+/** Without the key, or any of the URL but its host. */
+export const describeModel = ({ provider, model = DEFAULT_MODEL, url }: ModelRequest) => ({
+  provider,
+  model,
+  host: url ? new URL(url).host : null,
+});
+
+/** Keeps an operator's choice of model. It outranks the settings until someone changes those. */
+export function modelChoiceKeeper(store: Store, settings: Settings, sealer: Sealer, system: DeploymentGrant) {
+  const { provider, model, url } = settings.embedder;
+  const settingsDigest = sha256(JSON.stringify([provider, model, url]));
+  // The settings' key and URL are for the settings' provider, so none of them carries over.
+  const completed = ({ provider, model, url, key }: ModelRequest): ModelSettings => ({
+    ...settings.embedder,
+    provider,
+    model,
+    url,
+    key,
+  });
+
+  return {
+    completed,
+    system: store.modelChoices(system),
+
+    async read(id: 'active' | 'next', say: (line: string) => void): Promise<ModelSettings | undefined> {
+      const choice = await store.modelChoices(system).get(id);
+      if (choice?.settingsDigest !== settingsDigest) return undefined;
+      return sealer
+        .open<ModelRequest>(choice.sealed)
+        .then(
+          completed,
+          (error) => void say(`The embedding model that an operator chose is not used. ${messageOf(error)}`),
+        );
+    },
+
+    saveNext: async (grant: DeploymentGrant, request: ModelRequest) =>
+      store
+        .modelChoices(grant)
+        .setNext({ sealed: await sealer.seal(request), settingsDigest }, describeModel(request)),
+  };
+}
