@@ -55,6 +55,8 @@ export function remedyFor({ rule, tenantId }: Alert) {
         label: 'Review',
         href: `/spoofs?${new URLSearchParams({ status: 'open', tenant: tenantId ?? '' })}`,
       };
+    case 'parser-paused':
+      return { label: 'Open parsers', href: '/parsers' };
     case 'files-lost':
     case 'backup-failed':
     case 'backup-old':
