@@ -13,7 +13,8 @@ export async function tryOut(folder: string, files: string[], options: { json?: 
   const samples = files.length > 0 ? files.map((file) => readSample(file, file)) : found.samples;
   if (samples.length === 0)
     throw new Error(`There is nothing to try it on. Put files in ${PACKAGE_FILES.samples}/, or name some.`);
-  const results = await dryRun({ ...found, samples }, 'example', (task) => runSandboxed(task, engine.buffer));
+  const compiled = new WebAssembly.Module(engine);
+  const results = await dryRun({ ...found, samples }, 'example', (task) => runSandboxed(task, compiled));
   const ok = results.every(({ error }) => error === null);
 
   report(options, { ok, results }, () =>

@@ -12,7 +12,7 @@ import { PACKAGE_FILES } from '@/server/core/parser-package';
 import type { Review } from './parser';
 import { readable } from './readable';
 
-const PARTS = ['manifest', 'source'] as const;
+const PARTS = ['source', 'manifest'] as const;
 const VIEWS = [
   { value: 'changes', label: 'Changes' },
   { value: 'source', label: 'Source' },
@@ -30,7 +30,10 @@ function Changes({ before, after }: { before: string; after: string }) {
     () =>
       structuredPatch('', '', readable(before), readable(after), '', '', {
         timeout: DIFF_PATIENCE_MS,
-      })?.hunks.flatMap((hunk) => [`@From line ${hunk.newStart}`, ...hunk.lines]),
+      })?.hunks.flatMap((hunk) => [
+        `@From line ${hunk.newStart}`,
+        ...hunk.lines.filter((line) => !line.startsWith('\\')),
+      ]),
     [before, after],
   );
   if (!lines?.length)

@@ -7,7 +7,7 @@ import type { Outcome, SandboxTask } from './sandbox';
 
 /** At least two, so that one tenant can never hold them all. */
 const LANES = clamp(availableParallelism(), 2, 4);
-/** A thread whose engine grew past this is ended, which is the only sure way to get the memory back. */
+/** A thread whose engine grew past this, or was stopped by the clock, is ended, which is the only sure way to get the memory back. */
 const KEPT_BYTES = 32 * 2 ** 20;
 
 /** Not at low priority: the time limit is by the clock, so a busy server would make sound parsers fail. */
@@ -35,7 +35,10 @@ export class Lanes {
     let isReusable = false;
     try {
       const outcomes = await lane.run(task);
-      isReusable = outcomes.every(({ memoryBytes }) => memoryBytes <= KEPT_BYTES);
+      isReusable = outcomes.every(
+        (outcome) =>
+          outcome.memoryBytes <= KEPT_BYTES && !('failure' in outcome && outcome.failure.kind === 'time'),
+      );
       return outcomes;
     } finally {
       if (isReusable) {

@@ -130,10 +130,10 @@ class CappedMemory extends WebAssembly.Memory {
  * Runs a parser on the first of the files, and on more until the slice is spent or one fails.
  * Each task has a WASM instance of its own, and each file a new JavaScript runtime in it.
  */
-export async function runSandboxed(task: SandboxTask, wasmBinary?: ArrayBuffer): Promise<Outcome[]> {
+export async function runSandboxed(task: SandboxTask, wasmModule: WebAssembly.Module): Promise<Outcome[]> {
   const memory = new CappedMemory();
   const engine = await newQuickJSWASMModuleFromVariant(
-    newVariant(RELEASE_SYNC, { wasmMemory: memory, wasmBinary }),
+    newVariant(RELEASE_SYNC, { wasmMemory: memory, wasmModule }),
   );
 
   function parse(sent: ParserFile) {

@@ -1,0 +1,97 @@
+import { readManifest } from '@/server/core/parser-package';
+import { Lanes } from '@/server/parsers/lanes';
+import { approved, parserPackage, pushTo } from '@/test/support/parsers';
+import { TestServer } from '@/test/support/server';
+import { percentile, residentMiB, rounded, timed, withPeakMemory } from './measure';
+
+const WHOLE_FILE =
+  "export default ({ content }) => [{ kind: 'log', content: content.split('\\n').map((line) => line.trim()).join('\\n') }];";
+const LOOP = 'export default () => { for (;;); };';
+const HOG = 'export default () => { const kept = []; for (;;) kept.push(new Uint8Array(1e6).fill(1)); };';
+
+const smallFiles = (count, stem) =>
+  Object.fromEntries(
+    Array.from({ length: count }, (_, at) => [
+      `${stem}/${at}.log`,
+      `Crossing ${stem} ${at} left the north pier on time, in a light westerly wind.\n`.repeat(6),
+    ]),
+  );
+
+async function tenantWith(server, source) {
+  const agent = await server.tenant();
+  await approved(server, agent, parserPackage({ source }));
+  return agent;
+}
+
+/** Another tenant's searches and the server's memory, while a parser fails on four files. */
+async function besideFailures(server, bystander, source) {
+  const agent = await tenantWith(server, source);
+  const { pid } = server.process;
+  const beforeMiB = residentMiB(pid);
+  const searchMs = [];
+  let isOver = false;
+  const pushing = withPeakMemory(
+    () => [pid],
+    () => pushTo(agent, 'lines', smallFiles(4, 'bad')),
+  ).finally(() => {
+    isOver = true;
+  });
+  while (!isOver) searchMs.push(await timed(() => bystander.search('pier', { mode: 'keyword' })));
+  return {
+    searches: searchMs.length,
+    searchP95Ms: rounded(percentile(searchMs, 0.95)),
+    beforeMiB: rounded(beforeMiB),
+    peakMiB: rounded((await pushing).peakMiB),
+    afterMiB: rounded(residentMiB(pid)),
+  };
+}
+
+/** One tenant's share of the sandbox, which is one thread, with that thread's start. */
+async function sandboxAlone(count) {
+  const lanes = new Lanes();
+  const task = { source: WHOLE_FILE, manifest: readManifest(parserPackage().manifest), tenantId: 'bench' };
+  const waiting = Object.entries(smallFiles(count, 'alone')).map(([sourcePath, content]) => ({
+    repoSlug: 'repo',
+    sourcePath,
+    content,
+  }));
+  const ms = await timed(async () => {
+    while (waiting.length > 0) {
+      const outcomes = await lanes.take('bench', (run) => run({ ...task, files: waiting.slice(0, 200) }));
+      if (outcomes.at(-1).failure) throw new Error(`The parser failed: ${outcomes.at(-1).failure.message}`);
+      waiting.splice(0, outcomes.length);
+    }
+  }).finally(() => lanes.close());
+  return rounded(count / (ms / 1000));
+}
+
+/** Whole pushes over HTTP, until the text is stored. Embedding runs meanwhile, as it does in use. */
+export async function benchParsers({ quick = false } = {}) {
+  const count = quick ? 500 : 3000;
+  const sandboxedFilesPerSecond = await sandboxAlone(count);
+  const server = await TestServer.start();
+  try {
+    const agent = await tenantWith(server, WHOLE_FILE);
+    await agent.push(smallFiles(20, 'warm'));
+    for (let round = 0; round < 500; round++) await agent.search('pier', { mode: 'keyword' });
+    const misbehavingParsers = {
+      'memory growth': await besideFailures(server, agent, HOG),
+      'endless loop': await besideFailures(server, agent, LOOP),
+    };
+
+    const { errors, changedFiles, durationMs } = await pushTo(agent, 'lines', smallFiles(count, 'timed'));
+    if (changedFiles !== count) throw new Error(`The push failed: ${errors[0]?.message}`);
+    const { pending } = await agent.trpc.indexing.status.query({});
+    return {
+      sandboxedFilesPerSecond,
+      pushedFilesPerSecond: rounded(count / (durationMs / 1000)),
+      shareLeftToEmbed: rounded(pending / count),
+      misbehavingParsers,
+    };
+  } finally {
+    await server.dispose();
+  }
+}
+
+// A bundle has one URL for all of its modules, and is named after its entry point.
+if (import.meta.url.endsWith('/bench-parsers.js')) console.log(JSON.stringify(await benchParsers(), null, 2));
