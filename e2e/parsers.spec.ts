@@ -49,8 +49,8 @@ test('a submission runs only between its approval and its revocation', async ({ 
   await page.goto(`/parsers?tenant=${agent.slug}`);
   await row.getByRole('link').click();
   await expect(page.getByRole('main')).toContainText(admin.email);
-  await expect(page.getByRole('deletion')).toContainText(['1.0.0', 'content: line }']);
-  await expect(page.getByRole('insertion')).toContainText(['1.1.0', '‹U+2028›', 'line.trim()']);
+  await expect(page.getByRole('deletion')).toContainText(['content: line }', '1.0.0']);
+  await expect(page.getByRole('insertion')).toContainText(['‹U+2028›', 'line.trim()', '1.1.0']);
   await expect(page.getByRole('region', { name: 'Dry run' })).toContainText(/2 chunks · \d+ ms · 16 MiB/);
   await expectUsable(page, 'parser-review');
   await button(page, 'Source').click();

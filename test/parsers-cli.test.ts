@@ -86,7 +86,7 @@ test.each([
 });
 
 test.each([
-  ['export default () => [{ content: process.env.HOME }];', "'process' is not defined"],
+  ['export default () => [{ content: process.env.HOME }];', "'process' is not defined (line 1)"],
   ['export default () => [{ content: 1 }];', 'piece 0 is invalid: content'],
   ['export const other = 1;', 'exports no default function'],
 ])('parser test fails where the server would: %s', async (source, cause) => {

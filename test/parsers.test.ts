@@ -121,7 +121,9 @@ describe('review', () => {
     await pushTo(twin, 'lines', LOG);
     await agent.push({ ...LOG, 'b.md': 'Plain.' }, { waitMs: 0 });
     await pushTo(agent, 'lines', { 'diary.log': 'Mine.' }, { visibility: 'private', repoSlug: 'diary' });
-    await expect(api.parsers.cleanUp.mutate({ id, action: 'remove' })).rejects.toThrow('Revoke it first');
+    await expect(api.parsers.cleanUp.mutate({ id, action: 'remove', confirm: 'lines' })).rejects.toThrow(
+      'Revoke it first',
+    );
     await api.parsers.revoke.mutate({ id, reason: 'Leaks.' });
 
     const { items } = await api.parsers.files.query({ id });
@@ -136,11 +138,15 @@ describe('review', () => {
       { sourcePath: 'a.log' },
     ]);
 
+    await expect(api.parsers.cleanUp.mutate({ id, action: 'remove' })).rejects.toThrow('confirm');
     await api.parsers.cleanUp.mutate({ id, action: 'resync' });
     expect((await colleague.trpc.repos.list.query({})).items).toMatchObject([
       { needsResync: true, fileCount: 2 },
     ]);
-    expect(await api.parsers.cleanUp.mutate({ id, action: 'remove' })).toEqual({ repos: 2, files: 2 });
+    expect(await api.parsers.cleanUp.mutate({ id, action: 'remove', confirm: 'lines' })).toEqual({
+      repos: 2,
+      files: 2,
+    });
     expect(Object.keys(await contentOf(agent))).toEqual(['b.md']);
     expect(await agent.search('ferry', { mode: 'keyword' })).toEqual([]);
     expect(await twin.search('ferry', { mode: 'keyword' })).toHaveLength(1);
@@ -217,7 +223,7 @@ describe('integrity', () => {
   });
 });
 
-test('a drill matches, and an export brings its parsers to another deployment as pending', async () => {
+test('a drill matches, and an export brings its parsers to another deployment as pending, and erasure takes them', async () => {
   const [agent, key] = [await server.tenant(), newKey()];
   await api.backups.create.mutate();
   await api.publisherKeys.trust.mutate({
@@ -230,12 +236,15 @@ test('a drill matches, and an export brings its parsers to another deployment as
   expect(await ended(server, api.backups.drill.mutate())).toMatchObject({ status: 'succeeded', error: null });
 
   const exported = await api.backups.export.mutate({ tenant: agent.slug });
-  const other = await ownServer();
+  const other = await ownServer({ BULKHEAD_ERASE_GRACE_HOURS: '0' });
   cpSync(join(server.home, 'backups', exported.id), join(other.home, 'imports/tenant'), { recursive: true });
   expect((await ended(other, other.operator.trpc.imports.start.mutate({ name: 'tenant' }))).error).toBeNull();
   const moved = await other.agent(agent.slug);
   expect(await statusesOf(moved)).toEqual(['pending', 'pending']);
   expect([await codesOfPush(moved), await codesOfPush(moved, 'signed')]).toEqual([REFUSED, REFUSED]);
+
+  await other.operator.trpc.tenants.erase.mutate({ tenant: agent.slug, confirm: agent.slug });
+  await expect.poll(() => other.sql('SELECT id FROM Parser')).toEqual([]);
 });
 
 test('a folder is installed once, and only a sole operator approves their own submission', async () => {

@@ -89,8 +89,8 @@ export function ParserFacts({ parser, keyName }: { parser: Parser; keyName?: str
           {decidedBy}, <TimeAgo time={decidedAt} />
         </DescriptionItem>
       )}
-      <DescriptionItem label="Takes" mono={patterns.length > 0}>
-        {patterns.join(', ') || 'Only files that name it'}
+      <DescriptionItem label="File patterns" mono={patterns.length > 0}>
+        {patterns.join(', ') || 'None: it takes only files that name it'}
       </DescriptionItem>
       <DescriptionItem label="Digest" mono>
         {digest}

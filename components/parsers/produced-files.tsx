@@ -25,7 +25,7 @@ export function ProducedFiles({ parser: { id, parserId, status } }: { parser: Re
   );
   const unavailable = unlessOperator ?? (status === 'approved' ? 'Revoke the parser first.' : undefined);
   const dialog = (action: 'remove' | 'resync') => ({
-    action: () => client.parsers.cleanUp.mutate({ id, action }),
+    action: () => client.parsers.cleanUp.mutate({ id, action, confirm: parserId }),
     onClose: () => setOpen(undefined),
   });
 

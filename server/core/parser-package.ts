@@ -21,7 +21,11 @@ export const PARSER_STATUSES = [
 export type ParserStatus = (typeof PARSER_STATUSES)[number];
 
 export const SHIPPED_PARSERS = [
-  { parserId: 'raw-text', description: 'Takes every file that no other parser takes.' },
+  {
+    parserId: 'raw-text',
+    description:
+      'Takes every file that no plug-in takes: code by its syntax, Markdown by its headings, documents and plain text.',
+  },
 ];
 
 export const PACKAGE_FILES = {
@@ -84,9 +88,11 @@ export function readJsonFile<Value>(file: 'manifest' | 'signature', schema: z.Zo
   try {
     json = JSON.parse(text.replace(/^\uFEFF/, ''));
   } catch (error) {
-    throw badField(file, `${PACKAGE_FILES[file]} is not JSON: ${messageOf(error)}`);
+    throw badField(file, `${PACKAGE_FILES[file]} is not JSON: ${messageOf(error).replace(/\s+/g, ' ')}`);
   }
-  const { data, error } = schema.safeParse(json);
+  const { data, error } = schema.safeParse(json, {
+    error: ({ input }) => (input === undefined ? 'is missing' : undefined),
+  });
   if (error) throw badField(file, `${PACKAGE_FILES[file]}: ${describeIssues(error)}`);
   return data;
 }

@@ -50,9 +50,15 @@ function withinDeadline<Result>(work: () => Result): Result {
   }
 }
 
-/** Describes what was thrown inside the guest, where it can be cut short before it is copied out. */
+/** The guest evaluates this function's text, so it must refer to nothing outside itself. */
+const describeThrown = (thrown?: { stack?: string }) => {
+  const line = /parser\.js:(\d+)/.exec(thrown?.stack ?? '')?.[1];
+  return line ? `${thrown} (line ${line})` : `${thrown}`;
+};
+
+/** Describes what was thrown inside the guest, where it can be measured before it is copied out. */
 function guestError(context: QuickJSContext, thrown: QuickJSHandle) {
-  const describe = context.evalCode(`(thrown) => \`\${thrown}\``).unwrap();
+  const describe = context.evalCode(`${describeThrown}`).unwrap();
   const described = context.callFunction(describe, context.undefined, thrown);
   const text = described.error ? undefined : textOf(context, described.value, MiB);
   return new Error(text ?? 'it threw something that cannot be shown');
@@ -99,7 +105,7 @@ function answerFor(engine: QuickJSWASMModule, { source, tenantId }: SandboxTask,
 
 function failureOf(error: unknown, wasRefusedMemory: boolean): Failure {
   const message = storableText(messageOf(error).slice(0, MESSAGE_CHARACTERS));
-  if (wasRefusedMemory || message === 'InternalError: out of memory')
+  if (wasRefusedMemory || message.startsWith('InternalError: out of memory'))
     return { kind: 'memory', message: `it needed more than ${LIMITS.parserMemoryBytes / MiB} MiB of memory` };
   if (error instanceof ParserFault) return { kind: error.kind, message: error.message, claim: error.claim };
   if (/stack overflow|call stack size/.test(message))

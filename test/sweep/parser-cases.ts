@@ -34,9 +34,8 @@ export const parserCases = {
   'parsers.files': { input: idOf(used) },
   'parsers.cleanUp': {
     async input(world) {
-      const revocation = await withReason(used)(world);
-      await world.operator.trpc.parsers.revoke.mutate(revocation);
-      return { id: revocation.id, action: 'remove' };
+      const { id, parserId } = await world.operator.trpc.parsers.revoke.mutate(await withReason(used)(world));
+      return { id, action: 'remove', confirm: parserId };
     },
   },
   'publisherKeys.list': { input: none },

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { plainText, tenantSlug } from '@/server/core/names';
 import { PARSER_STATUSES, packageSchema, SHIPPED_PARSERS } from '@/server/core/parser-package';
+import { requireTyped } from '@/server/routers/confirm';
 import { inDeployment, router } from '@/server/routers/operation';
 import { byId, listOf, paged } from '@/server/routers/schemas';
 import { listedOutput, registryOutput, versionOutput } from './schemas';
@@ -149,9 +150,16 @@ export const parsers = router({
     summary: 'Remove the files that a stopped version produced, or mark their repos for re-sync',
     event: 'parser.clean-up',
   })
-    .input(byId.extend({ action: z.enum(['remove', 'resync']) }))
+    .input(
+      byId.extend({
+        action: z.enum(['remove', 'resync']),
+        confirm: z.string().default('').describe('The parserId, to remove.'),
+      }),
+    )
     .output(z.object({ repos: z.int(), files: z.int() }))
     .mutation(async ({ ctx: { services, grant }, input }) => {
+      if (input.action === 'remove')
+        requireTyped(input.confirm, (await services.store.parsers(grant).review(input.id)).parserId);
       const counts = await services.store.parserFiles(grant).cleanUp(input.id, input.action);
       await services.indexer.survey();
       return counts;
