@@ -1,3 +1,4 @@
+import { mapValues } from 'es-toolkit';
 import { readManifest } from '@/server/core/parser-package';
 import { Lanes } from '@/server/parsers/lanes';
 import { approved, parserPackage, pushTo } from '@/test/support/parsers';
@@ -23,27 +24,23 @@ async function tenantWith(server, source) {
   return agent;
 }
 
-/** Another tenant's searches and the server's memory, while a parser fails on four files. */
+/** The server's memory around two failures, then another tenant's searches, which use memory too, during two more. */
 async function besideFailures(server, bystander, source) {
   const agent = await tenantWith(server, source);
+  const fail = () => pushTo(agent, 'lines', smallFiles(2, 'bad'));
   const { pid } = server.process;
   const beforeMiB = residentMiB(pid);
+  const { peakMiB } = await withPeakMemory(() => [pid], fail);
+  const afterMiB = residentMiB(pid);
+
   const searchMs = [];
   let isOver = false;
-  const pushing = withPeakMemory(
-    () => [pid],
-    () => pushTo(agent, 'lines', smallFiles(4, 'bad')),
-  ).finally(() => {
+  const failing = fail().finally(() => {
     isOver = true;
   });
   while (!isOver) searchMs.push(await timed(() => bystander.search('pier', { mode: 'keyword' })));
-  return {
-    searches: searchMs.length,
-    searchP95Ms: rounded(percentile(searchMs, 0.95)),
-    beforeMiB: rounded(beforeMiB),
-    peakMiB: rounded((await pushing).peakMiB),
-    afterMiB: rounded(residentMiB(pid)),
-  };
+  await failing;
+  return mapValues({ beforeMiB, peakMiB, afterMiB, searchP95Ms: percentile(searchMs, 0.95) }, rounded);
 }
 
 /** One tenant's share of the sandbox, which is one thread, with that thread's start. */
@@ -73,7 +70,6 @@ export async function benchParsers({ quick = false } = {}) {
   try {
     const agent = await tenantWith(server, WHOLE_FILE);
     await agent.push(smallFiles(20, 'warm'));
-    for (let round = 0; round < 500; round++) await agent.search('pier', { mode: 'keyword' });
     const misbehavingParsers = {
       'memory growth': await besideFailures(server, agent, HOG),
       'endless loop': await besideFailures(server, agent, LOOP),
@@ -82,9 +78,11 @@ export async function benchParsers({ quick = false } = {}) {
     const { errors, changedFiles, durationMs } = await pushTo(agent, 'lines', smallFiles(count, 'timed'));
     if (changedFiles !== count) throw new Error(`The push failed: ${errors[0]?.message}`);
     const { pending } = await agent.trpc.indexing.status.query({});
+    const plain = await pushTo(agent, 'raw-text', smallFiles(count, 'plain'));
     return {
       sandboxedFilesPerSecond,
       pushedFilesPerSecond: rounded(count / (durationMs / 1000)),
+      pushedWithoutPlugInFilesPerSecond: rounded(count / (plain.durationMs / 1000)),
       shareLeftToEmbed: rounded(pending / count),
       misbehavingParsers,
     };

@@ -41,3 +41,12 @@ export function newKey() {
     sign: (offered) => ({ ...offered, signature: signDigest(packageDigest(offered), privateKey) }),
   };
 }
+
+export const LOG = { 'a.log': 'The tide turns.\nThe ferry leaves.\n' };
+export const REFUSED = ['KB_PARSER_NOT_REGISTERED'];
+export const codesOfPush = async (caller, parserId = 'lines') =>
+  (await pushTo(caller, parserId, LOG)).errors.map(({ code }) => code);
+export const statusesOf = async (caller) =>
+  (await caller.trpc.tenantParsers.list.query({ tenant: caller.slug })).items
+    .filter(({ tenantId }) => tenantId)
+    .map(({ status }) => status);
