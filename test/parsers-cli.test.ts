@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { appendFileSync, copyFileSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { localParser } from '@/cli/parser/local';
 import { folderWith } from './support/folders';
 import { codesOf, contentOf } from './support/lifecycle';
 import { BY_LINE, parserPackage } from './support/parsers';
@@ -121,4 +122,12 @@ test('push --parser needs no approval, replaces its records, and keeps a file on
     expect(codesOf((await push()).errors)).toEqual(['KB_FILE_PARSE_FAILED']);
     expect(await contentOf(agent)).toEqual({ 'a.log': '/', 'b.md': 'Plain.' });
   }
+});
+
+test('a parser without a manifest takes every text file, and leaves documents to the server', async () => {
+  const parse = await localParser(join(folderWith({ 'mine.mjs': BY_LINE }), 'mine.mjs'), 'acme', 'repo');
+  expect(await parse({ sourcePath: 'a.md', content: 'One.' })).toMatchObject({
+    records: [{ parserId: 'mine', content: 'One.' }],
+  });
+  expect(await parse({ sourcePath: 'a.pdf', content: 'JVBERi0=', encoding: 'base64' })).toBeUndefined();
 });

@@ -10,8 +10,10 @@ import { recordsOf } from '@/server/parsers/output';
 import { readExactText } from '@/server/parsers/package-folder';
 import { pathMatcher } from '@/server/parsers/patterns';
 
-/** Undefined for a file that the parser does not take. */
-export type LocalParser = (file: Sample) => Promise<{ records: object[] } | { error: PushError } | undefined>;
+/** Undefined for a file that the parser does not take. As on the server, it takes no document, such as a PDF. */
+export type LocalParser = (
+  file: Sample & { encoding?: 'base64' },
+) => Promise<{ records: object[] } | { error: PushError } | undefined>;
 
 /** Node would end quietly, with nothing pushed, once only such a promise is left. */
 function unlessStuck<Result>(work: Promise<Result>) {
@@ -36,8 +38,8 @@ export async function localParser(path: string, tenantId: string, repoSlug: stri
     throw new Error(`The parser ${bundle} cannot be loaded: ${messageOf(error)}`);
   });
 
-  return async ({ sourcePath, content }) => {
-    if (!matches(sourcePath)) return undefined;
+  return async ({ sourcePath, content, encoding }) => {
+    if (encoding || !matches(sourcePath)) return undefined;
     const file = { repoSlug, sourcePath, content: cleanFileText(content) };
     try {
       const answer = await unlessStuck(callParser(module, { ...file }, tenantId));
