@@ -32,6 +32,7 @@ test.each([
     `export class Spring<T> extends sea.Tide<T> implements Flow {\n  @cached()\n  height() { ${BODY} }\n}\nexport const ebb = async () => { ${BODY} };\n`,
     [...TIDE, 'function ebb'],
   ],
+  ['a.mjs', 'exportAll({\n  ebb: () => ebb,\n});\n', ['code a.mjs']],
   ['a.tsx', `const Chart = memo(() => <p>{${BODY}}</p>);\n`, ['function Chart']],
   [
     'a.js',

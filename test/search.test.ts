@@ -16,7 +16,7 @@ const FILES = {
   [`${DEEP}/two/x.txt`]: 'Two.',
   // More than an index is asked for, so that a filter applied afterwards would find nothing.
   ...Object.fromEntries(
-    Array.from({ length: 50 }, (_, at) => [`notes/${at}.txt`, `parseUrl: parse URL ${at}, tide height`]),
+    Array.from({ length: 70 }, (_, at) => [`notes/${at}.txt`, `parseUrl: parse URL ${at}, tide height`]),
   ),
 };
 

@@ -7,7 +7,7 @@ import { cleanFileText, decodeText } from '@/server/core/text';
 
 const id = z.union([z.string(), z.number()]).transform(String);
 const entry = z.object({ _id: id, title: z.string().nullish(), text: z.string() });
-const grade = z.string().regex(/^-?\d+(\.0+)?$/, 'must be a whole number');
+const COLUMNS = ['query-id', 'corpus-id', 'score'];
 
 /** Reads each line that is not blank. A fault names its file and line. */
 function readLines<Row>(file: string, read: (line: string, isFirst: boolean) => Row[]): Row[] {
@@ -31,16 +31,25 @@ const readEntries = (file: string) =>
     }),
   );
 
-const readJudgements = (file: string, queries: Map<string, string>) =>
-  readLines(file, (line, isFirst) => {
+function readJudgements(file: string, queries: Map<string, string>) {
+  let header = COLUMNS;
+  return readLines(file, (line, isFirst) => {
     const fields = line.split('\t').map((field) => field.trim().replace(/^"(.*)"$/, '$1'));
-    const [query = '', document = '', score = ''] = fields;
-    if (fields.length !== 3) throw new Error('it must be query-id, corpus-id and score, with tabs between');
-    if (isFirst && /^score$/i.test(score)) return [];
-    const gain = Number(z.object({ score: grade }).parse({ score }).score);
+    if (fields.length < COLUMNS.length)
+      throw new Error(`it must have ${COLUMNS.join(', ')}, with tabs between`);
+    const names = fields.map((field) => field.toLowerCase().replace(/[ _]/, '-'));
+    if (isFirst && COLUMNS.every((column) => names.includes(column))) {
+      header = names;
+      return [];
+    }
+    const [query = '', document = '', score = ''] = COLUMNS.map((column) => fields[header.indexOf(column)]);
+    const gain = Number(score);
+    if (!score || !Number.isInteger(gain))
+      throw new Error(`the score ${JSON.stringify(score)} is no whole number`);
     if (!queries.has(query)) throw new Error(`queries.jsonl has no query ${JSON.stringify(query)}`);
     return gain > 0 ? [{ query, document, gain }] : [];
   });
+}
 
 /** A folder in the BEIR layout. Only queries with a relevant document count. */
 export function readBeir(folder: string) {

@@ -43,7 +43,8 @@ export function looksBinary(text: string): boolean {
   const sample = text.slice(0, SAMPLE);
   // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what is being counted
   const strange = countIn(sample, /[\x01-\x08\x0e-\x19\x1c-\x1f\uFFFD]/g);
-  return strange > sample.length * (sample.includes('\0') ? 0.01 : 0.3);
+  const nuls = countIn(sample, /\0/g);
+  return strange > (sample.length - nuls) * (nuls > 0 ? 0.01 : 0.3);
 }
 
 /** Whether text is UTF-16 or UTF-32 that was decoded as something narrower, which leaves NULs between letters. */

@@ -34,7 +34,7 @@ interface Parts {
 }
 
 /** How many candidates each index is asked for. Depth grows while the re-check leaves the answer short. */
-const DEPTH = { leastForFusion: 40, growth: 4, most: 4000 };
+const DEPTH = { leastForFusion: 60, growth: 4, most: 4000 };
 
 /** Reads hits back from SQL, best first, until the answer is full. What SQL does not confirm is dropped. */
 async function confirm(reader: ChunkReader, hits: Hit[], request: SearchRequest) {

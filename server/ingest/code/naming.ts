@@ -54,7 +54,9 @@ function kindOfValue(value: Node | null): DefinitionKind | undefined {
   if (value?.type === 'class') return 'class';
   const isWrapper = value?.type === 'call_expression' && field(value, 'function')?.type === 'identifier';
   const inner = isWrapper ? field(value, 'arguments')?.firstNamedChild : value;
-  return FUNCTION_VALUE.test(inner?.type ?? '') ? 'function' : undefined;
+  // Bundlers list a module's exports as `name: () => name`, which only points at a definition.
+  const isPointer = field(inner, 'body')?.type === 'identifier' && field(inner, 'parameters')?.text === '()';
+  return FUNCTION_VALUE.test(inner?.type ?? '') && !isPointer ? 'function' : undefined;
 }
 
 /** The type that a function is declared for from outside it: a Go receiver, `A::f` or `A.prototype.f`. */
