@@ -94,6 +94,12 @@ test('comments go with their function, tiny functions merge, and a long one is s
   expect(chunks.flatMap(({ details }) => JSON.parse(details).defines)).toEqual(['one', 'two', 'long']);
 });
 
+test('a long comment is cut from its function, not the signature from its body', async () => {
+  const code = `function ebb() {\n${`  ${BODY};\n`.repeat(4)}}\n`;
+  const chunks = await cut('a.js', `${'// The tide goes out again.\n'.repeat(20)}${code}`);
+  expect(chunks).toMatchObject([{ name: 'ebb' }, { name: 'ebb', content: code }]);
+});
+
 test('a syntax error costs no text, and no definition beside it', async () => {
   const source = `def before():\n    ${BODY}\n\nx = = 1 ?\n\ndef after():\n    ${BODY}\n`;
   const chunks = await cut('a.py', source);

@@ -92,6 +92,6 @@ export function describe(node: Node, role: keyof NodeTypes) {
     extends: ['class', 'interface', 'struct'].includes(kind)
       ? segmentsOf(parentOf(value ?? node)).at(-1)
       : undefined,
-    isHome: !(role === 'signature' || role === 'impl' || isAbstract),
+    isHome: !(isAbstract || ['signature', 'impl', 'namespace'].includes(role)),
   };
 }

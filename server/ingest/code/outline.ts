@@ -10,10 +10,11 @@ export interface Definition {
   kind: DefinitionKind;
   className: string | undefined;
   extends: string | undefined;
-  /** False for a signature or an `impl` block, whose name is defined elsewhere. */
+  /** False for a signature, an `impl` block or a namespace, which only repeat a name. */
   isHome: boolean;
   /** Offsets in the text. `start` and `end` take in whole lines, comments above and blank lines below. */
   start: number;
+  afterComments: number;
   nameAt: number;
   end: number;
 }
@@ -83,6 +84,7 @@ function definitionsUnder(root: Node, text: string, roles: Map<string, keyof Nod
     const { nameNode, ...definition } = {
       ...described,
       start: startOf(topOf(node)),
+      afterComments: startOf(node.startPosition.row),
       nameAt: described.nameNode.startIndex,
       end: endOf(node),
     };

@@ -36,14 +36,18 @@ function stretchesOf(text: string, definitions: Definition[], window: TokenWindo
   }
 
   for (const definition of definitions) {
-    const { start, end, kind } = definition;
+    const { start, afterComments, end, kind } = definition;
     closeUpTo(start);
     const outer = open.at(-1);
     const sharesALine = start < done || (outer && start <= outer.definition.nameAt);
     // A chunk names one class, so each class needs a chunk for the hierarchy to be whole.
     if (sharesALine || (outer && !outer.isCut && kind !== 'class')) continue;
     advance(start, outer?.definition);
-    open.push({ definition, isCut: ALWAYS_OPENED.has(kind) || !fits(text.slice(start, end), window) });
+    const isLong = !fits(text.slice(start, end), window);
+    // Where there must be a cut, one below a long comment keeps the signature with its body.
+    if (isLong && !fits(text.slice(start, afterComments), { ...window, tokens: window.tokens / 3 }))
+      advance(afterComments, definition);
+    open.push({ definition, isCut: isLong || ALWAYS_OPENED.has(kind) });
   }
   closeUpTo(text.length);
   advance(text.length, undefined);
