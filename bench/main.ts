@@ -1,8 +1,9 @@
 import { parseArgs } from 'node:util';
 import { benchBackups } from './backups';
 import { benchLists } from './lists';
+import { benchParsers } from './parsers';
 
-const PARTS = { lists: benchLists, backups: benchBackups };
+const PARTS = { lists: benchLists, backups: benchBackups, parsers: benchParsers };
 
 const flag = { type: 'boolean' };
 const { values: options, positionals } = parseArgs({

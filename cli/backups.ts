@@ -1,12 +1,13 @@
 import type { Command, OptionValues } from 'commander';
+import { counted } from '@/server/core/counted';
 import type { Outputs } from '@/server/routers/root';
 import { allPages, clientCommand, connect } from './client';
 import { followJob } from './jobs';
-import { counted, note, report, table } from './output';
+import { note, report, table } from './output';
 
 const showNew = (options: OptionValues, backup: Outputs['backups']['create']) =>
   report(options, backup, () => [
-    `${backup.location}: ${counted(backup.tenants, 'tenant')}, ${backup.memories.toLocaleString('en')} memories, ${counted(backup.chunks ?? 0, 'chunk')}, verified.`,
+    `${backup.location}: ${counted(backup.tenants, 'tenant')}, ${counted(backup.memories, 'memory', 'memories')}, ${counted(backup.chunks ?? 0, 'chunk')}, verified.`,
   ]);
 
 export function addBackupCommands(program: Command) {

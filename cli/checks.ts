@@ -1,9 +1,10 @@
 import { readFile } from 'node:fs/promises';
 import type { Command } from 'commander';
 import { describeFault, readHeads } from '@/server/core/audit-heads';
+import { counted } from '@/server/core/counted';
 import { decodeText } from '@/server/core/text';
 import { type Client, type ClientOptions, clientCommand, connect, tenantCommand, tenantOf } from './client';
-import { counted, inert, note, report, styled } from './output';
+import { inert, note, report, styled } from './output';
 
 /** Null for all chains, which is what an operator or auditor gets unless they name a tenant. */
 async function chainOf(client: Client, options: ClientOptions) {

@@ -1,8 +1,9 @@
 import { type Command, Option } from 'commander';
+import { counted } from '@/server/core/counted';
 import type { Outputs } from '@/server/routers/root';
 import { repeated, wholeNumber } from './arguments';
 import { connect, tenantCommand } from './client';
-import { counted, inert, note, report, styled, table } from './output';
+import { inert, note, report, styled, table } from './output';
 
 const PREVIEW = { lines: 6, characters: 160 };
 

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { counted } from '@/server/core/counted';
 import type { Outputs } from '@/server/routers/root';
 import type { Client, ClientOptions } from './client';
-import { counted, inert, note, progressBar, report, table } from './output';
+import { inert, note, progressBar, report, table } from './output';
 
 type Job = Outputs['jobs']['get'];
 

@@ -11,9 +11,6 @@ export const inert = (text: string) =>
 export const styled = (style: 'bold' | 'dim' | 'red' | 'green', text: string) =>
   process.stdout.isTTY && !process.env.NO_COLOR ? styleText(style, inert(text)) : inert(text);
 
-export const counted = (count: number, noun: string) =>
-  `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
-
 /** Goes to standard error, which leaves standard output to results. */
 export const note = (line: string) => console.error(inert(line));
 

@@ -1,9 +1,10 @@
 import { type Command, Option, type OptionValues } from 'commander';
+import { counted } from '@/server/core/counted';
 import { pastTime } from './arguments';
 import { clientCommand, connect } from './client';
 import { loadServer } from './host';
 import { describeChanges, followJob, stepBar } from './jobs';
-import { counted, note, report } from './output';
+import { note, report } from './output';
 
 function stopUnconfirmed() {
   note('Nothing was changed. Add --yes to go ahead.');
@@ -20,7 +21,7 @@ async function onHost(options: OptionValues) {
   const request = { backup: options.backup, skipGaps: options.skipGaps, isPreview: !options.yes };
   const result = await (await loadServer()).restoreOnHost(process.env, request, bar.update).finally(bar.stop);
   for (const gap of result.gaps) note(gap);
-  const contents = `${counted(result.tenants, 'tenant')}, with ${result.memories.toLocaleString('en')} memories and ${counted(result.chunks, 'chunk')}`;
+  const contents = `${counted(result.tenants, 'tenant')}, with ${counted(result.memories, 'memory', 'memories')} and ${counted(result.chunks, 'chunk')}`;
   const sources = `${counted(result.backups.length, 'backup')} and ${result.journalEntries.toLocaleString('en')} journal entries`;
   report(options, result, () => [
     `${options.yes ? 'Restored' : 'Would restore'} ${contents}, from ${sources}.`,

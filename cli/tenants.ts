@@ -1,8 +1,9 @@
 import { type Command, Option, type OptionValues } from 'commander';
+import { counted } from '@/server/core/counted';
 import type { Outputs } from '@/server/routers/root';
 import { NONE, orNull, wholeNumberOrNone } from './arguments';
 import { allPages, clientCommand, connect } from './client';
-import { counted, report, table } from './output';
+import { report, table } from './output';
 
 type Tenant = Outputs['tenants']['create'];
 

@@ -119,6 +119,7 @@ test('the end of a long memory, Chinese words, and text around NULs are found', 
     `before${'\0'.repeat(12_000)}after`,
   ])
     await agent.remember(text);
+  await expect.poll(() => server.sql('SELECT 1 FROM Backlog')).toEqual([]);
   expect((await agent.recall('where seabirds breed'))[0]).toBe(long);
   for (const query of ['连接', '自动重试'])
     expect((await agent.recall(query))[0]).toBe('数据库连接超时后自动重试');

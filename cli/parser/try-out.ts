@@ -1,6 +1,8 @@
 // The bundler writes the engine's bytes into the CLI, so it runs the server's very sandbox with no file beside it.
+
 import engine from '@jitl/quickjs-wasmfile-release-sync/wasm' with { type: 'bytes' };
-import { counted, inert, report, styled } from '@/cli/output';
+import { inert, report, styled } from '@/cli/output';
+import { counted } from '@/server/core/counted';
 import { PACKAGE_FILES } from '@/server/core/parser-package';
 import { dryRun } from '@/server/parsers/dry-run';
 import { readPackage, readSample } from '@/server/parsers/package-folder';

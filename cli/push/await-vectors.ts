@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { uniqBy } from 'es-toolkit';
 import type { Client } from '@/cli/client';
-import { counted, progressBar } from '@/cli/output';
+import { progressBar } from '@/cli/output';
+import { counted } from '@/server/core/counted';
 import type { PushError } from '@/server/core/push-report';
 import type { Target } from './send';
 

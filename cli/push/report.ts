@@ -1,5 +1,6 @@
 import type { ClientOptions } from '@/cli/client';
-import { counted, inert, note, report } from '@/cli/output';
+import { inert, note, report } from '@/cli/output';
+import { counted } from '@/server/core/counted';
 import type { PushError, PushWarning } from '@/server/core/push-report';
 import type { Outputs } from '@/server/routers/root';
 import type { Survey } from './survey';

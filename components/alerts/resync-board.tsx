@@ -9,10 +9,11 @@ import { useUnlessOperator } from '@/components/console/session';
 import { ButtonLink } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
 import { EmptyState } from '@/components/ui/empty-state';
-import { formatCount, formatNumber } from '@/components/ui/format';
+import { formatNumber } from '@/components/ui/format';
 import { QueryState } from '@/components/ui/query-state';
 import { Snippet } from '@/components/ui/snippet';
 import { TimeAgo } from '@/components/ui/time-ago';
+import { counted } from '@/server/core/counted';
 import { LIVE } from './alert';
 
 type WaitingRepo = Outputs['alerts']['resyncBoard']['items'][number];
@@ -25,7 +26,7 @@ function RepoRow({ tenantId, repoSlug, chunkCount, expectedChunks, pushedAt }: W
         <p className="text-muted text-xs">
           {expectedChunks === null
             ? 'May be out of date'
-            : `${formatNumber(expectedChunks - chunkCount)} of ${formatCount(expectedChunks, 'chunk')} missing`}
+            : `${formatNumber(expectedChunks - chunkCount)} of ${counted(expectedChunks, 'chunk')} missing`}
           {' · Last pushed '}
           <TimeAgo time={pushedAt} />
         </p>
@@ -44,7 +45,7 @@ function TenantRepos({ tenant, repos }: { tenant: string; repos: WaitingRepo[] }
     <Card
       flush
       title={tenant}
-      description={`${formatCount(repos.length, 'repo')} to push`}
+      description={`${counted(repos.length, 'repo')} to push`}
       actions={
         <ButtonLink size="sm" href={restorePath(tenant, 'kb')} unavailable={useUnlessOperator()}>
           Restore instead

@@ -12,8 +12,8 @@ import { Badge } from '@/components/ui/badge';
 import { Button } from '@/components/ui/button';
 import { type Column, DataTable } from '@/components/ui/data-table';
 import { FilterBar } from '@/components/ui/filter-bar';
-import { formatCount } from '@/components/ui/format';
 import { TimeAgo } from '@/components/ui/time-ago';
+import { counted } from '@/server/core/counted';
 import { LIVE } from './alert';
 import { SeverityBadge } from './severity-badge';
 import { WebhookPanel } from './webhook-panel';
@@ -36,7 +36,7 @@ function LastDelivery({ createdAt, attempts, error, nextAt }: NonNullable<Webhoo
       </span>
       {error && (
         <p className="text-muted text-xs">
-          {error} {formatCount(attempts, 'attempt')}.
+          {error} {counted(attempts, 'attempt')}.
         </p>
       )}
     </>

@@ -7,8 +7,8 @@ import type { Outputs } from '@/components/console/api';
 import { Button } from '@/components/ui/button';
 import { Callout } from '@/components/ui/callout';
 import { DownloadButton } from '@/components/ui/download-button';
-import { formatCount } from '@/components/ui/format';
 import { describeFault, readHeads } from '@/server/core/audit-heads';
+import { counted } from '@/server/core/counted';
 import { auditApi } from './audit-api';
 
 async function headsIn(file: File, tenant: string | undefined) {
@@ -94,17 +94,13 @@ function Verdict({
   if (ok) {
     return (
       <Callout tone="success" role="status" title="The log is intact">
-        Checked {formatCount(rows, 'row')} in {formatCount(chains, 'chain')}
+        Checked {counted(rows, 'row')} in {counted(chains, 'chain')}
         {fileName && `, and the heads saved in ${fileName}`}.
       </Callout>
     );
   }
   return (
-    <Callout
-      tone="danger"
-      role="alert"
-      title={`${formatCount(faults.length, 'chain is', 'chains are')} broken`}
-    >
+    <Callout tone="danger" role="alert" title={`${counted(faults.length, 'chain is', 'chains are')} broken`}>
       <ul>
         {faults.map((fault) => (
           <li key={fault.chain}>{describeFault(fault)}</li>

@@ -4,8 +4,9 @@ import { useQuery } from '@tanstack/react-query';
 import { api } from '@/components/console/api';
 import { Card } from '@/components/ui/card';
 import { DescriptionItem, DescriptionList } from '@/components/ui/description-list';
-import { formatCount, formatDuration, formatHours } from '@/components/ui/format';
+import { formatDuration, formatHours } from '@/components/ui/format';
 import { TimeAgo } from '@/components/ui/time-ago';
+import { counted } from '@/server/core/counted';
 import type { BackupList } from './backup-table';
 
 const schedule = (hours: number) => (hours > 0 ? `Every ${formatHours(hours)}` : 'Not scheduled');
@@ -36,8 +37,8 @@ export function BackupPolicy(policy: BackupList) {
             {policy.shipsJournal ? 'Follows to the target within seconds' : "On this server's disk only"}
           </DescriptionItem>
           <DescriptionItem label="Retention">
-            Memories {formatCount(policy.keepDays.memory, 'day')}, knowledge base{' '}
-            {formatCount(policy.keepDays.kb, 'day')}
+            Memories {counted(policy.keepDays.memory, 'day')}, knowledge base{' '}
+            {counted(policy.keepDays.kb, 'day')}
           </DescriptionItem>
         </DescriptionList>
       </Card>

@@ -5,9 +5,10 @@ import { Badge } from '@/components/ui/badge';
 import { Button } from '@/components/ui/button';
 import { Callout } from '@/components/ui/callout';
 import { type Column, DataTable, loadedRows } from '@/components/ui/data-table';
-import { formatBytes, formatCount } from '@/components/ui/format';
+import { formatBytes } from '@/components/ui/format';
 import { Section } from '@/components/ui/section';
 import { TimeAgo } from '@/components/ui/time-ago';
+import { counted } from '@/server/core/counted';
 
 export type BackupList = Outputs['backups']['list'];
 type Backup = BackupList['items'][number];
@@ -30,7 +31,7 @@ const COLUMNS: Column<Backup>[] = [
   {
     header: 'Covers',
     hideBelow: 'md',
-    cell: ({ tenant, tenants }) => tenant ?? formatCount(tenants, 'tenant'),
+    cell: ({ tenant, tenants }) => tenant ?? counted(tenants, 'tenant'),
   },
   { header: 'Memories', numeric: true, hideBelow: 'sm', cell: ({ memories }) => memories },
   {

@@ -2,8 +2,9 @@ import { ChangeTable, Sources } from '@/components/restore/changes';
 import { UndoButton } from '@/components/restore/undo-button';
 import { Badge } from '@/components/ui/badge';
 import { Callout } from '@/components/ui/callout';
-import { formatBytes, formatCount, formatDuration, formatHoldings } from '@/components/ui/format';
+import { formatBytes, formatDuration, formatHoldings } from '@/components/ui/format';
 import { Snippet } from '@/components/ui/snippet';
+import { counted } from '@/server/core/counted';
 import type { Job } from './job';
 
 type ResultOf<Kind extends Job['kind']> = NonNullable<Extract<Job, { kind: Kind }>['result']>;
@@ -28,8 +29,8 @@ function DrillResult(drill: ResultOf<'drill'>) {
   return (
     <>
       <Callout tone="success" title={`A full restore took ${formatDuration(drill.restoreMs)}`}>
-        It rebuilt {formatHoldings(drill)} in a scratch database. {formatCount(drill.rowsCompared, 'row')}{' '}
-        matched the live one.
+        It rebuilt {formatHoldings(drill)} in a scratch database. {counted(drill.rowsCompared, 'row')} matched
+        the live one.
       </Callout>
       <Sources {...drill} />
     </>

@@ -7,9 +7,10 @@ import { useTenant } from '@/components/console/tenant';
 import { ActionDialog } from '@/components/ui/action-dialog';
 import { RadioGroup } from '@/components/ui/choice-fields';
 import { SelectField } from '@/components/ui/fields';
-import { formatCount, formatMemories } from '@/components/ui/format';
+import { formatMemories } from '@/components/ui/format';
 import { QueryState } from '@/components/ui/query-state';
 import { useFields } from '@/components/ui/use-fields';
+import { counted } from '@/server/core/counted';
 
 type Removal = Inputs['members']['remove'];
 
@@ -83,7 +84,7 @@ export function LeaverDialog({ leaver: { id, name }, noun, remove, onClose, chil
             <>
               <p>
                 This {noun} privately holds <strong>{formatMemories(memories)}</strong> and{' '}
-                <strong>{formatCount(chunks, 'chunk')}</strong>.
+                <strong>{counted(chunks, 'chunk')}</strong>.
               </p>
               <div className="flex flex-col gap-3 text-ink">
                 <RadioGroup label="Private content" options={FATES} {...bind('privateContent')} />

@@ -3,7 +3,7 @@
 import { clamp } from 'es-toolkit';
 import { useState } from 'react';
 import { toSegments, wordPattern } from '@/components/ui/code-segments';
-import { formatCount } from '@/components/ui/format';
+import { counted } from '@/server/core/counted';
 
 const EXCERPT_LENGTH = 600;
 const CHARACTERS_BEFORE_MATCH = 120;
@@ -31,7 +31,7 @@ export function Passage({ text, marks = [] }: { text: string; marks?: readonly s
           onClick={() => setIsWhole(!isWhole)}
           className="link py-1 text-xs"
         >
-          {isWhole ? 'Show less' : `Show all ${formatCount(text.length, 'character')}`}
+          {isWhole ? 'Show less' : `Show all ${counted(text.length, 'character')}`}
         </button>
       )}
     </>

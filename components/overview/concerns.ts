@@ -3,8 +3,8 @@ import { Bell, HeartPulse, Hourglass, type LucideIcon, ShieldAlert } from 'lucid
 import { type Alert, gravestFirst, remedyFor } from '@/components/alerts/alert';
 import type { Outputs } from '@/components/console/api';
 import { tenantPath } from '@/components/console/navigation';
-import { formatCount } from '@/components/ui/format';
 import type { Severity } from '@/server/core/alerts';
+import { counted } from '@/server/core/counted';
 
 export type Overview = Outputs['deployment']['overview'];
 
@@ -53,7 +53,7 @@ const stalledIndexing: Finder = ({ overview }) =>
     severity: 'warning',
     icon: Hourglass,
     title: `Indexing has stalled in ${slug}`,
-    detail: `${formatCount(sumBy(scopes, pendingIn), 'chunk')} waiting. ${scopes[0]?.reason}`,
+    detail: `${counted(sumBy(scopes, pendingIn), 'chunk')} waiting. ${scopes[0]?.reason}`,
     link: { label: 'Open tenant', href: tenantPath(slug) },
   }));
 
@@ -68,7 +68,7 @@ const openSpoofs: Finder = ({
         {
           severity: 'warning',
           icon: ShieldAlert,
-          title: `${more ? 'More than ' : ''}${formatCount(count, 'spoof event')} to review`,
+          title: `${more ? 'More than ' : ''}${counted(count, 'spoof event')} to review`,
           detail: 'A sender claimed a stamp that is not its own. Nothing was stored under the false one.',
           link: { label: 'Review', href: '/spoofs?status=open' },
         },

@@ -14,7 +14,7 @@ import { Button, ButtonLink } from '@/components/ui/button';
 import { Callout } from '@/components/ui/callout';
 import { Card } from '@/components/ui/card';
 import { EmptyState } from '@/components/ui/empty-state';
-import { formatCount } from '@/components/ui/format';
+import { counted } from '@/server/core/counted';
 import type { Overview } from './concerns';
 
 /** What a new deployment shows until it has tenants of its own and no samples. */
@@ -92,9 +92,9 @@ function SampleNotice() {
           done="Sample data removed"
           onClose={() => setRemoving(false)}
         >
-          This deletes <strong>{formatCount(samples.length, 'sample tenant')}</strong> with{' '}
-          <strong>{formatCount(chunks, 'chunk')}</strong>, including anything you have pushed to them. Their
-          audit rows stay.
+          This deletes <strong>{counted(samples.length, 'sample tenant')}</strong> with{' '}
+          <strong>{counted(chunks, 'chunk')}</strong>, including anything you have pushed to them. Their audit
+          rows stay.
         </ActionDialog>
       )}
     </Callout>

@@ -10,8 +10,9 @@ import { Button } from '@/components/ui/button';
 import { Callout } from '@/components/ui/callout';
 import { Card } from '@/components/ui/card';
 import { EmptyState } from '@/components/ui/empty-state';
-import { formatCount, formatDateTime, formatNumber } from '@/components/ui/format';
+import { formatDateTime, formatNumber } from '@/components/ui/format';
 import { PageHeader } from '@/components/ui/page-header';
+import { counted } from '@/server/core/counted';
 
 type Report = Outputs['deployment']['checkIsolation'];
 
@@ -58,7 +59,7 @@ export function IsolationCheck() {
 
 function Results({ report: { ok, checks, durationMs }, startedAt }: { report: Report; startedAt: number }) {
   const failed = checks.filter((check) => !check.ok).length;
-  const all = formatCount(checks.length, 'check');
+  const all = counted(checks.length, 'check');
   return (
     <>
       <Callout

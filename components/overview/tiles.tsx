@@ -9,14 +9,9 @@ import {
   ShieldAlert,
 } from 'lucide-react';
 import { tallyAlerts } from '@/components/alerts/alert';
-import {
-  formatBytes,
-  formatCount,
-  formatDateTime,
-  formatNumber,
-  formatRelative,
-} from '@/components/ui/format';
+import { formatBytes, formatDateTime, formatNumber, formatRelative } from '@/components/ui/format';
 import { StatGrid, StatTile } from '@/components/ui/stat-tile';
+import { counted } from '@/server/core/counted';
 import type { DeploymentState } from './concerns';
 
 export function Tiles({ overview, health }: Omit<DeploymentState, 'alerts'>) {
@@ -40,7 +35,7 @@ export function Tiles({ overview, health }: Omit<DeploymentState, 'alerts'>) {
           label="Chunks"
           icon={Database}
           value={content.chunks}
-          detail={`${formatBytes(content.bytes)} in ${formatCount(content.repos, 'repo')}`}
+          detail={`${formatBytes(content.bytes)} in ${counted(content.repos, 'repo')}`}
         />
         <StatTile
           label="Index backlog"

@@ -9,9 +9,10 @@ import { Button } from '@/components/ui/button';
 import { Callout } from '@/components/ui/callout';
 import { Card } from '@/components/ui/card';
 import { CodeView } from '@/components/ui/code-view';
-import { formatBytes, formatCount, formatNumber } from '@/components/ui/format';
+import { formatBytes, formatNumber } from '@/components/ui/format';
 import { QueryState } from '@/components/ui/query-state';
 import { Section } from '@/components/ui/section';
+import { counted } from '@/server/core/counted';
 import { LIMITS } from '@/server/core/limits';
 import type { Review } from './parser';
 
@@ -26,7 +27,7 @@ function SampleResult({ result, sample }: { result: Result; sample: string }) {
   return (
     <Card
       title={sourcePath}
-      description={`${formatCount(chunks.length, 'chunk')} · ${formatNumber(durationMs)} ms · ${formatBytes(memoryBytes)}`}
+      description={`${counted(chunks.length, 'chunk')} · ${formatNumber(durationMs)} ms · ${formatBytes(memoryBytes)}`}
       actions={
         <Badge dot tone={error === null ? 'success' : 'danger'}>
           {error === null ? 'Parsed' : 'Failed'}

@@ -10,10 +10,10 @@ import { Button } from '@/components/ui/button';
 import { Callout } from '@/components/ui/callout';
 import { DataTable } from '@/components/ui/data-table';
 import { FilterBar, FilterSelect } from '@/components/ui/filter-bar';
-import { formatCount } from '@/components/ui/format';
 import { PageHeader } from '@/components/ui/page-header';
 import { usePager } from '@/components/ui/pager';
 import { parseAsOption, useFilters } from '@/components/ui/use-filters';
+import { counted } from '@/server/core/counted';
 import { PARSER_STATUSES } from '@/server/core/parser-package';
 import { PackagePanel } from './package-panel';
 import { parserColumns, STATUSES } from './parser';
@@ -61,7 +61,7 @@ export function ParserRegistry() {
       {waiting > 0 && status !== 'pending' && (
         <Callout
           tone="accent"
-          title={`${formatCount(waiting, 'submission')} to review`}
+          title={`${counted(waiting, 'submission')} to review`}
           action={
             <Button size="sm" onClick={() => filters.set({ status: 'pending', tenant: null })}>
               Show only these

@@ -9,9 +9,9 @@ import { useUnlessOperator } from '@/components/console/session';
 import { ActionDialog } from '@/components/ui/action-dialog';
 import { Button } from '@/components/ui/button';
 import { DataTable, loadedRows } from '@/components/ui/data-table';
-import { formatCount } from '@/components/ui/format';
 import { QueryState } from '@/components/ui/query-state';
 import { Section } from '@/components/ui/section';
+import { counted } from '@/server/core/counted';
 import type { Review } from './parser';
 
 export function ProducedFiles({ parser: { id, parserId, status } }: { parser: Review }) {
@@ -19,7 +19,7 @@ export function ProducedFiles({ parser: { id, parserId, status } }: { parser: Re
   const [open, setOpen] = useState<'remove' | 'resync'>();
   const query = useQuery(api.parsers.files.queryOptions({ id }));
   const repos = (query.data?.items ?? []).map((repo, at) => ({ ...repo, at }));
-  const files = formatCount(
+  const files = counted(
     sumBy(repos, (repo) => repo.files),
     'file',
   );
@@ -73,7 +73,7 @@ export function ProducedFiles({ parser: { id, parserId, status } }: { parser: Re
       {open === 'resync' && (
         <ActionDialog
           {...dialog(open)}
-          title={`Mark ${formatCount(repos.length, 'repo')} for re-sync?`}
+          title={`Mark ${counted(repos.length, 'repo')} for re-sync?`}
           confirmLabel="Mark for re-sync"
           variant="primary"
           done="Marked for re-sync"
@@ -91,7 +91,7 @@ export function ProducedFiles({ parser: { id, parserId, status } }: { parser: Re
         >
           This takes{' '}
           <strong>
-            {formatCount(
+            {counted(
               sumBy(repos, ({ chunks }) => chunks),
               'chunk',
             )}

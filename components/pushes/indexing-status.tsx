@@ -5,15 +5,15 @@ import { uniq } from 'es-toolkit';
 import { api, type Outputs } from '@/components/console/api';
 import { useTenant } from '@/components/console/tenant';
 import { Callout } from '@/components/ui/callout';
-import { formatCount } from '@/components/ui/format';
 import { QueryState } from '@/components/ui/query-state';
 import { Skeleton } from '@/components/ui/skeleton';
+import { counted } from '@/server/core/counted';
 import { pollInterval } from './push';
 
 function Status({ pending, failed, stoppedBecause, failures }: Outputs['indexing']['status']) {
   if (pending === 0) return <Callout tone="success">Indexing is up to date: no chunk is waiting.</Callout>;
 
-  const waiting = `${formatCount(pending, 'chunk')} can be found by keyword, but not yet by meaning.`;
+  const waiting = `${counted(pending, 'chunk')} can be found by keyword, but not yet by meaning.`;
   if (failed === 0 && !stoppedBecause) {
     return (
       <Callout tone="accent" title="Indexing">
@@ -29,8 +29,7 @@ function Status({ pending, failed, stoppedBecause, failures }: Outputs['indexing
   return (
     <Callout tone="warning" title={stoppedBecause ? 'Indexing has stopped' : 'Indexing is failing'}>
       <p>
-        {stoppedBecause} {waiting}{' '}
-        {failed > 0 && `${formatCount(failed, 'chunk')} failed and will be retried.`}
+        {stoppedBecause} {waiting} {failed > 0 && `${counted(failed, 'chunk')} failed and will be retried.`}
       </p>
       {lines.length > 0 && (
         <details className="mt-1">
@@ -39,7 +38,7 @@ function Status({ pending, failed, stoppedBecause, failures }: Outputs['indexing
             {lines.map((line) => (
               <li key={line}>{line}</li>
             ))}
-            {failed > failures.length && <li>and {formatCount(failed - failures.length, 'more chunk')}</li>}
+            {failed > failures.length && <li>and {counted(failed - failures.length, 'more chunk')}</li>}
           </ul>
         </details>
       )}

@@ -6,10 +6,11 @@ import { api, type Outputs } from '@/components/console/api';
 import { useTenant } from '@/components/console/tenant';
 import { Revision } from '@/components/repos/revision';
 import { DescriptionItem, DescriptionList } from '@/components/ui/description-list';
-import { formatCount, formatDuration, formatNumber } from '@/components/ui/format';
+import { formatDuration, formatNumber } from '@/components/ui/format';
 import { QueryState } from '@/components/ui/query-state';
 import { ShortId } from '@/components/ui/short-id';
 import { TimeAgo } from '@/components/ui/time-ago';
+import { counted } from '@/server/core/counted';
 import { NoticeList } from './notice-list';
 import { isUnderWay, pollInterval, repoNameOf } from './push';
 import { PushStatus } from './push-status';
@@ -59,7 +60,7 @@ function Notices({ push: { errors, errorCount, warnings, warningCount } }: { pus
         tone="danger"
         notices={errors}
         description={
-          unlisted > 0 ? `The history did not keep ${formatCount(unlisted, 'more error')}.` : undefined
+          unlisted > 0 ? `The history did not keep ${counted(unlisted, 'more error')}.` : undefined
         }
       />
       <NoticeList title="Skipped files" tone="neutral" notices={skips.map(({ message }) => ({ message }))} />

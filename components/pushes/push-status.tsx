@@ -1,23 +1,24 @@
 import { Badge } from '@/components/ui/badge';
-import { formatCount, formatNumber } from '@/components/ui/format';
+import { formatNumber } from '@/components/ui/format';
 import { ProgressBar } from '@/components/ui/meter';
 import type { Tone } from '@/components/ui/tone';
+import { counted } from '@/server/core/counted';
 import { isUnderWay, type Push } from './push';
 
 function verdictOf({ status, pending, errorCount }: Push): [Tone, string] {
   if (status === 'running') return ['accent', 'Running'];
   if (status === 'failed') return ['danger', 'Failed'];
-  if (status === 'completed_with_errors') return ['warning', formatCount(errorCount, 'error')];
+  if (status === 'completed_with_errors') return ['warning', counted(errorCount, 'error')];
   return pending > 0 ? ['accent', 'Indexing'] : ['success', 'Completed'];
 }
 
 function progressOf({ status, seenFiles, totalFiles, ingested, pending }: Push) {
   if (status === 'running' && seenFiles < totalFiles) {
-    const text = `${formatNumber(seenFiles)} of ${formatCount(totalFiles, 'file')} read`;
+    const text = `${formatNumber(seenFiles)} of ${counted(totalFiles, 'file')} read`;
     return { value: seenFiles, max: totalFiles, text };
   }
   // A running push's report lags its work, so a count of none is not yet known to be true.
-  const text = pending > 0 ? `${formatCount(pending, 'chunk')} to embed` : 'Finishing';
+  const text = pending > 0 ? `${counted(pending, 'chunk')} to embed` : 'Finishing';
   return { value: ingested - pending, max: ingested, text };
 }
 

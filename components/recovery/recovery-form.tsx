@@ -8,8 +8,9 @@ import { Button } from '@/components/ui/button';
 import { Callout } from '@/components/ui/callout';
 import { TextField } from '@/components/ui/fields';
 import { Form } from '@/components/ui/form';
-import { formatCount, formatHoldings } from '@/components/ui/format';
+import { formatHoldings } from '@/components/ui/format';
 import { useFields } from '@/components/ui/use-fields';
+import { counted } from '@/server/core/counted';
 import type { RecoveryStatus } from '@/server/core/recovery';
 import { useRecoveryAction } from './recovery-api';
 
@@ -18,7 +19,7 @@ const CONFIRMATION = 'restore';
 function FoundBackups({ backups, location }: RecoveryStatus) {
   return (
     <div className="flex flex-col gap-1.5">
-      <h2 className="font-medium">{formatCount(backups.length, 'backup')} found</h2>
+      <h2 className="font-medium">{counted(backups.length, 'backup')} found</h2>
       <p className="font-mono text-muted text-xs">{location}</p>
       {backups.length === 0 ? (
         <p className="text-muted">The journal alone may still hold every memory. A preview will tell.</p>

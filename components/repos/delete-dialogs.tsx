@@ -3,7 +3,8 @@
 import { client } from '@/components/console/api';
 import { useTenant } from '@/components/console/tenant';
 import { ActionDialog } from '@/components/ui/action-dialog';
-import { formatBytes, formatCount } from '@/components/ui/format';
+import { formatBytes } from '@/components/ui/format';
+import { counted } from '@/server/core/counted';
 import type { Repo } from './repo';
 
 interface DeleteDialogProps {
@@ -29,8 +30,8 @@ export function DeleteRepoDialog({ repo, onClose, onDone }: DeleteDialogProps) {
       done="Repo deleted"
     >
       <p>
-        This deletes {whose(repo)} repo, with its <strong>{formatCount(repo.fileCount, 'file')}</strong> and{' '}
-        <strong>{formatCount(repo.chunkCount, 'chunk')}</strong> ({formatBytes(repo.byteCount)}).
+        This deletes {whose(repo)} repo, with its <strong>{counted(repo.fileCount, 'file')}</strong> and{' '}
+        <strong>{counted(repo.chunkCount, 'chunk')}</strong> ({formatBytes(repo.byteCount)}).
       </p>
       <p>Your own copy is not touched. Push or upload it again to bring it back.</p>
     </ActionDialog>
@@ -68,7 +69,7 @@ export function DeleteFileDialog({ repo, file, onClose, onDone }: DeleteFileDial
       done="File deleted"
     >
       <p>
-        This removes its <strong>{formatCount(file.chunkCount, 'chunk')}</strong> from {whose(repo)} repo{' '}
+        This removes its <strong>{counted(file.chunkCount, 'chunk')}</strong> from {whose(repo)} repo{' '}
         {repo.repoSlug}. A later push that holds the file brings it back.
       </p>
     </ActionDialog>

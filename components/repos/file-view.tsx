@@ -9,10 +9,11 @@ import { useTenant } from '@/components/console/tenant';
 import { Button } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
 import { EmptyState } from '@/components/ui/empty-state';
-import { formatBytes, formatCount, formatNumber } from '@/components/ui/format';
+import { formatBytes, formatNumber } from '@/components/ui/format';
 import { Pager, type PagerState, usePager } from '@/components/ui/pager';
 import { QueryState } from '@/components/ui/query-state';
 import { TimeAgo } from '@/components/ui/time-ago';
+import { counted } from '@/server/core/counted';
 import { ChunkCard } from './chunk-card';
 import { DeleteFileDialog } from './delete-dialogs';
 import { PathBar } from './path-bar';
@@ -70,7 +71,7 @@ function FileActions({ repo, file }: { repo: Repo; file: FilePage['file'] }) {
   return (
     <div className="flex flex-wrap items-center gap-3">
       <span className="text-muted text-xs">
-        {formatCount(file.chunkCount, 'chunk')} · {formatBytes(file.byteCount)} ·{' '}
+        {counted(file.chunkCount, 'chunk')} · {formatBytes(file.byteCount)} ·{' '}
         <TimeAgo time={file.updatedAt} />
       </span>
       <Button size="sm" icon={Trash2} unavailable={unavailable} onClick={() => setDeleting(true)}>

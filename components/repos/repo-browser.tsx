@@ -9,10 +9,11 @@ import { tenantPath } from '@/components/console/navigation';
 import { useTenant } from '@/components/console/tenant';
 import { Button } from '@/components/ui/button';
 import { Callout } from '@/components/ui/callout';
-import { formatBytes, formatCount } from '@/components/ui/format';
+import { formatBytes } from '@/components/ui/format';
 import { PageHeader } from '@/components/ui/page-header';
 import { QueryState } from '@/components/ui/query-state';
 import { TimeAgo } from '@/components/ui/time-ago';
+import { counted } from '@/server/core/counted';
 import { DeleteRepoDialog } from './delete-dialogs';
 import { FileTree } from './file-tree';
 import { FileView } from './file-view';
@@ -29,8 +30,8 @@ function RepoHeader({ repo, folder }: { repo: Repo; folder: string }) {
   const unavailable = useUnlessWritable()(repo);
   const [isDeleting, setDeleting] = useState(false);
   const counts = [
-    formatCount(repo.fileCount, 'file'),
-    formatCount(repo.chunkCount, 'chunk'),
+    counted(repo.fileCount, 'file'),
+    counted(repo.chunkCount, 'chunk'),
     formatBytes(repo.byteCount),
   ];
   return (

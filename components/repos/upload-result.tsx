@@ -4,8 +4,9 @@ import type { Outputs } from '@/components/console/api';
 import { PushReport } from '@/components/pushes/push-report';
 import { Button } from '@/components/ui/button';
 import { Callout } from '@/components/ui/callout';
-import { formatCount, formatNumber } from '@/components/ui/format';
+import { formatNumber } from '@/components/ui/format';
 import { SidePanel } from '@/components/ui/side-panel';
+import { counted } from '@/server/core/counted';
 
 interface UploadResultProps {
   summary: Outputs['ingest'];
@@ -17,15 +18,15 @@ export function UploadResult({ summary, chosen, onClose }: UploadResultProps) {
   const { changedFiles, errorCount, warnings, pushId } = summary;
   const skipped = warnings.filter(({ code }) => code === 'KB_FILE_SKIPPED').length;
   const faults = [
-    ...(skipped > 0 ? [`${formatCount(skipped, 'file')} skipped`] : []),
-    ...(errorCount > 0 ? [formatCount(errorCount, 'error')] : []),
+    ...(skipped > 0 ? [`${counted(skipped, 'file')} skipped`] : []),
+    ...(errorCount > 0 ? [counted(errorCount, 'error')] : []),
   ];
   return (
     <SidePanel title="Upload report" onClose={onClose} footer={<Button onClick={onClose}>Done</Button>}>
       <Callout
         role="status"
         tone={errorCount > 0 ? 'danger' : skipped > 0 ? 'warning' : 'success'}
-        title={`${formatNumber(changedFiles)} of ${formatCount(chosen, 'file')} added or changed`}
+        title={`${formatNumber(changedFiles)} of ${counted(chosen, 'file')} added or changed`}
       >
         {faults.length > 0
           ? `${faults.join(' and ')}: see below.`

@@ -2,7 +2,7 @@ import { CircleCheck } from 'lucide-react';
 import type { Outputs } from '@/components/console/api';
 import { Callout } from '@/components/ui/callout';
 import { type Column, DataTable, loadedRows } from '@/components/ui/data-table';
-import { formatCount } from '@/components/ui/format';
+import { counted } from '@/server/core/counted';
 
 export type RestoreReport = Outputs['restores']['preview'];
 type TenantCounts = RestoreReport['tenants'][number];
@@ -63,7 +63,7 @@ export function Sources({
       )}
       <p className="wrap-anywhere text-muted text-xs">
         Read from {backups.length > 0 && `backup ${backups.join(', ')} and `}
-        {formatCount(journalEntries, 'journal entry', 'journal entries')}.
+        {counted(journalEntries, 'journal entry', 'journal entries')}.
       </p>
     </>
   );

@@ -8,7 +8,8 @@ import { client, type Inputs } from '@/components/console/api';
 import { ActionDialog } from '@/components/ui/action-dialog';
 import { Button } from '@/components/ui/button';
 import { Callout } from '@/components/ui/callout';
-import { formatCount, formatDateTime, formatMemories } from '@/components/ui/format';
+import { formatDateTime, formatMemories } from '@/components/ui/format';
+import { counted } from '@/server/core/counted';
 import { ChangeTable, type RestoreReport, Sources } from './changes';
 
 export type RestoreRequest = Inputs['restores']['preview'];
@@ -22,7 +23,7 @@ function Consequences({ request: { at, reviveDeleted }, report: { tenants } }: P
   const total = (count: Exclude<keyof (typeof tenants)[number], 'tenantId'>) =>
     sumBy(tenants, (tenant) => tenant[count]);
   const amounts = (memories: number, chunks: number) =>
-    [memories > 0 && formatMemories(memories), chunks > 0 && formatCount(chunks, 'chunk')]
+    [memories > 0 && formatMemories(memories), chunks > 0 && counted(chunks, 'chunk')]
       .filter(Boolean)
       .join(' and ');
   const added = amounts(total('memoriesRestored'), total('chunksRestored'));

@@ -14,11 +14,11 @@ import { Callout } from '@/components/ui/callout';
 import { Card } from '@/components/ui/card';
 import { EmptyState } from '@/components/ui/empty-state';
 import { FilterBar, FilterSelect } from '@/components/ui/filter-bar';
-import { formatCount } from '@/components/ui/format';
 import { PageHeader } from '@/components/ui/page-header';
 import { QueryState } from '@/components/ui/query-state';
 import { parseAsOption } from '@/components/ui/use-filters';
 import { SHARED_TENANT } from '@/server/core/access';
+import { counted } from '@/server/core/counted';
 import { LANGUAGES } from '@/server/core/languages';
 import { PathFilter } from './path-filter';
 import { SearchForm } from './search-form';
@@ -107,7 +107,7 @@ function Results({ answer: { results, degradedReason }, clearFilters }: ResultsP
       ) : (
         <>
           <p role="status" className="text-muted text-xs">
-            {formatCount(results.length, 'passage')}, best first
+            {counted(results.length, 'passage')}, best first
           </p>
           <ol aria-label="Results" className="flex flex-col gap-3">
             {results.map((hit) => (

@@ -4,11 +4,11 @@ import { useState } from 'react';
 import { client } from '@/components/console/api';
 import { ActionDialog } from '@/components/ui/action-dialog';
 import { TextAreaField } from '@/components/ui/fields';
-import { formatCount } from '@/components/ui/format';
+import { counted } from '@/server/core/counted';
 
 export function ReviewDialog({ ids, onClose }: { ids: string[]; onClose: () => void }) {
   const [note, setNote] = useState('');
-  const events = formatCount(ids.length, 'event');
+  const events = counted(ids.length, 'event');
   return (
     <ActionDialog
       title={`Mark ${events} reviewed?`}

@@ -8,10 +8,10 @@ import { ActionDialog } from '@/components/ui/action-dialog';
 import { Button } from '@/components/ui/button';
 import { Callout } from '@/components/ui/callout';
 import { Card } from '@/components/ui/card';
-import { formatCount } from '@/components/ui/format';
+import { counted } from '@/server/core/counted';
 
 function Verdict({ records, falseStamps, missing, examples }: Outputs['indexing']['check']) {
-  const checked = `${formatCount(records, 'record')} checked`;
+  const checked = `${counted(records, 'record')} checked`;
   if (falseStamps + missing === 0) {
     return (
       <Callout tone="success" role="status" title="The index matches the database">
@@ -21,8 +21,8 @@ function Verdict({ records, falseStamps, missing, examples }: Outputs['indexing'
   }
   return (
     <Callout tone="warning" role="status" title="The index needs a rebuild">
-      {checked}: {formatCount(falseStamps, 'false stamp')}, {formatCount(missing, 'missing chunk')}. Search
-      never returns a record with a false stamp.
+      {checked}: {counted(falseStamps, 'false stamp')}, {counted(missing, 'missing chunk')}. Search never
+      returns a record with a false stamp.
       <details className="mt-1">
         <summary className="cursor-pointer font-medium">Show examples</summary>
         <p className="whitespace-pre-line font-mono text-xs">{examples.join('\n')}</p>

@@ -7,9 +7,10 @@ import { useTenant } from '@/components/console/tenant';
 import { SPOOF_MODE_LABELS } from '@/components/tenants/tenant-fields';
 import { Badge } from '@/components/ui/badge';
 import { Card } from '@/components/ui/card';
-import { formatBytes, formatCount } from '@/components/ui/format';
+import { formatBytes } from '@/components/ui/format';
 import { UsageMeter } from '@/components/ui/meter';
 import type { SpoofMode } from '@/server/core/access';
+import { counted } from '@/server/core/counted';
 
 export type Usage = Outputs['tenants']['usage'];
 
@@ -17,7 +18,7 @@ export function QuotaCard({ usage, maxChunks, maxBytes, maxMemories, requests }:
   return (
     <Card
       title="Usage"
-      description={`${formatCount(usage.files, 'file')} in ${formatCount(usage.repos, 'repo')}, private ones included. An operator sets the quotas.`}
+      description={`${counted(usage.files, 'file')} in ${counted(usage.repos, 'repo')}, private ones included. An operator sets the quotas.`}
     >
       <div className="grid gap-x-8 gap-y-4 sm:grid-cols-2 xl:grid-cols-4">
         <UsageMeter label="Chunks" used={usage.chunks} limit={maxChunks} />

@@ -8,8 +8,9 @@ import { useTenant } from '@/components/console/tenant';
 import { ActionButton } from '@/components/ui/action-button';
 import { ActionDialog } from '@/components/ui/action-dialog';
 import { Callout } from '@/components/ui/callout';
-import { formatCount, formatDateTime, formatHours, formatMemories } from '@/components/ui/format';
+import { formatDateTime, formatHours, formatMemories } from '@/components/ui/format';
 import { QueryState } from '@/components/ui/query-state';
+import { counted } from '@/server/core/counted';
 import { HOUR_MS } from '@/server/core/time';
 import { useDeploymentDefaults } from './tenant-fields';
 
@@ -38,8 +39,8 @@ export function EraseDialog({ slug, onClose }: { slug: string; onClose: () => vo
         {({ usage }) => (
           <p>
             Its <strong>{formatMemories(usage.memories)}</strong> and{' '}
-            <strong>{formatCount(usage.chunks, 'chunk')}</strong> in {formatCount(usage.repos, 'repo')} go
-            from the database, the indexes, the journal and every backup, with its tokens and logs.{' '}
+            <strong>{counted(usage.chunks, 'chunk')}</strong> in {counted(usage.repos, 'repo')} go from the
+            database, the indexes, the journal and every backup, with its tokens and logs.{' '}
             <strong>No restore brings them back.</strong>
           </p>
         )}

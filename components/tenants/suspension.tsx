@@ -6,8 +6,9 @@ import { useState } from 'react';
 import { api, client } from '@/components/console/api';
 import { useUnlessOperator } from '@/components/console/session';
 import { ActionDialog } from '@/components/ui/action-dialog';
-import { formatCount, formatMemories } from '@/components/ui/format';
+import { formatMemories } from '@/components/ui/format';
 import { SHARED_TENANT } from '@/server/core/access';
+import { counted } from '@/server/core/counted';
 import type { Tenant } from './tenant-fields';
 
 type Target = Pick<Tenant, 'slug' | 'status'> & Partial<Pick<Tenant, 'eraseAt'>>;
@@ -42,7 +43,7 @@ interface DialogProps {
 function SuspendDialog({ slug, onClose }: DialogProps) {
   const usage = useQuery(api.tenants.usage.queryOptions({ tenant: slug })).data?.usage;
   const content = usage
-    ? `${formatCount(usage.chunks, 'chunk')} and ${formatMemories(usage.memories)}`
+    ? `${counted(usage.chunks, 'chunk')} and ${formatMemories(usage.memories)}`
     : 'chunks and memories';
   return (
     <ActionDialog

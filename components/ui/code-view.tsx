@@ -2,9 +2,9 @@
 
 import { clamp } from 'es-toolkit';
 import { useEffect, useMemo, useState } from 'react';
+import { counted } from '@/server/core/counted';
 import { cn } from './cn';
 import { toSegments, wordPattern } from './code-segments';
-import { formatCount } from './format';
 import { highlight, type Token } from './highlighter';
 
 const MAX_LINE_LENGTH = 2000;
@@ -76,7 +76,7 @@ export function CodeView({ code, path, startLine, marks = [], collapseTo, classN
           {expanded
             ? 'Show less'
             : count < lines.length
-              ? `Show all ${formatCount(lines.length, 'line')}`
+              ? `Show all ${counted(lines.length, 'line')}`
               : 'Show more'}
         </button>
       )}
@@ -136,7 +136,7 @@ function Line({ text, tokens, pattern, maxLength }: LineProps) {
 function Omission({ count }: { count: number }) {
   return (
     <span className="mx-1 inline-block select-none rounded-sm bg-subtle px-1.5 font-sans text-muted">
-      {formatCount(count, 'character')} not shown
+      {counted(count, 'character')} not shown
     </span>
   );
 }

@@ -1,3 +1,5 @@
+import { counted } from '@/server/core/counted';
+
 // One fixed locale: the console is in English, and server and browser must render the same text.
 export const LOCALE = 'en-US';
 
@@ -12,14 +14,10 @@ export const formatNumber = (value: number) => plain.format(value);
 
 export const formatCompact = (value: number) => compact.format(value);
 
-/** "1 chunk", "1,204 chunks". */
-export const formatCount = (count: number, singular: string, plural = `${singular}s`) =>
-  `${formatNumber(count)} ${count === 1 ? singular : plural}`;
-
-export const formatMemories = (count: number) => formatCount(count, 'memory', 'memories');
+export const formatMemories = (count: number) => counted(count, 'memory', 'memories');
 
 export const formatHoldings = (held: { tenants: number; memories: number; chunks: number | null }) =>
-  `${formatMemories(held.memories)} and ${formatCount(held.chunks ?? 0, 'chunk')} of ${formatCount(held.tenants, 'tenant')}`;
+  `${formatMemories(held.memories)} and ${counted(held.chunks ?? 0, 'chunk')} of ${counted(held.tenants, 'tenant')}`;
 
 export function formatDuration(milliseconds: number): string {
   const seconds = milliseconds / 1000;
@@ -29,7 +27,7 @@ export function formatDuration(milliseconds: number): string {
 
 /** "24 hours", "7 days". */
 export const formatHours = (hours: number) =>
-  hours > 24 && hours % 24 === 0 ? formatCount(hours / 24, 'day') : formatCount(hours, 'hour');
+  hours > 24 && hours % 24 === 0 ? counted(hours / 24, 'day') : counted(hours, 'hour');
 
 const BYTE_UNITS = ['B', 'KiB', 'MiB', 'GiB', 'TiB'];
 

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { groupBy, sumBy } from 'es-toolkit';
 import type { Backups } from '@/server/backup/backups';
 import type { Finding } from '@/server/core/alerts';
+import { counted } from '@/server/core/counted';
 import type { DeploymentGrant } from '@/server/core/grant';
 import type { Settings } from '@/server/core/settings';
 import { fromNow, HOUR_MS, MINUTE_MS } from '@/server/core/time';
@@ -28,7 +29,10 @@ export async function lostFiles({ store, grant }: Surroundings): Promise<Finding
   return Object.values(groupBy(short, ({ tenantId }) => ` ${tenantId}`)).map((repos) => ({
     rule: 'rows-lost:kb',
     tenantId: repos[0]?.tenantId ?? null,
-    detail: `${number(sumBy(repos, (repo) => (repo.expectedChunks ?? 0) - repo.chunkCount))} chunks are missing from ${number(repos.length)} of its repos. Push them again, or restore them.`,
+    detail: `${counted(
+      sumBy(repos, (repo) => (repo.expectedChunks ?? 0) - repo.chunkCount),
+      'chunk',
+    )} went missing from ${counted(repos.length, 'repo')}. Push again, or restore.`,
   }));
 }
 
@@ -80,7 +84,10 @@ export async function stalledIndexing({ store, grant }: Surroundings): Promise<F
   return Object.values(groupBy(stalled, ({ substrate }) => substrate)).map((scopes) => ({
     rule: `indexing-stalled:${scopes[0]?.substrate ?? 'kb'}`,
     tenantId: null,
-    detail: `${number(sumBy(scopes, ({ pending }) => pending))} records wait for vectors; keyword search finds them. ${scopes[0]?.reason}`,
+    detail: `${counted(
+      sumBy(scopes, ({ pending }) => pending),
+      'record',
+    )} waiting for vectors; keyword search still works. ${scopes[0]?.reason}`,
   }));
 }
 

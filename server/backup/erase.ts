@@ -1,6 +1,7 @@
 import { readdir, rm } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { z } from 'zod';
+import { counted } from '@/server/core/counted';
 import type { DeploymentGrant } from '@/server/core/grant';
 import type { BackupParts } from './parts';
 import { SET_ASIDE } from './recover';
@@ -50,12 +51,12 @@ export async function removeTenant(
     {
       place: 'Journal',
       ok: segments.flat().length === 0,
-      detail: `${segments.flat().length} segments are left in ${segments.length} places.`,
+      detail: `${counted(segments.flat().length, 'segment')} left in ${counted(segments.length, 'place')}.`,
     },
     {
       place: 'Backups',
       ok: count.left === 0,
-      detail: `${count.left} parts are left in ${count.backups} backups and exports at ${archive.target.location}.`,
+      detail: `${counted(count.left, 'part')} left in ${counted(count.backups, 'backup or export', 'backups and exports')} at ${archive.target.location}.`,
     },
   ];
 }
@@ -81,7 +82,7 @@ export async function scrubFiles({
     {
       place: 'Database files',
       ok: true,
-      detail: `Rewritten, and the log emptied. ${setAside.length} files set aside by a recovery were deleted.`,
+      detail: `Rewritten, and the log emptied. Deleted ${counted(setAside.length, 'file')} set aside by a recovery.`,
     },
     { place: 'Indexes', ok: true, detail: chroma },
     {

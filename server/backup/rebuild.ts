@@ -74,6 +74,8 @@ export class Rebuild {
 
   async load(archive: Archive, bases: Bases) {
     const wanted = SUBSTRATES.filter((substrate) => substrate === (this.point.substrate ?? substrate));
+    // Content needs its tenant's row, which the journal would bring only later.
+    if (!bases.registry) await this.loader.replay(this.stream, []);
     for (const name of ['registry', ...wanted] as const) {
       const base = bases[name];
       // With no files to bring back, the journal is only asked for the repos' sizes, from wherever the registry ends.

@@ -21,6 +21,10 @@ export async function rollForward(
   say: (line: string) => void,
 ) {
   const loader = store.loader(grant);
+  const localHeads = new Map(store.journal?.heads);
+  const lacking = (await loader.journalledSeqs()).filter(
+    ({ stream, seq }) => seq > (localHeads.get(stream)?.seq ?? 0),
+  );
   await store.syncJournal();
   const shipped = await vault.shippedJournal?.heads().catch((error) => {
     say(
@@ -63,11 +67,10 @@ export async function rollForward(
       `The database was older than the journal: ${replayed} entries were replayed, and everyone has to sign in again.`,
     );
 
-  const seqs = await loader.seqs();
-  const unjournalled = [...seqs].filter(([stream, seq]) => seq > (heads.get(stream)?.seq ?? 0));
-  if (store.journal && unjournalled.length > 0 && shipped !== null) {
+  const unshipped = lacking.filter(({ stream, seq }) => seq > (shipped?.get(stream)?.seq ?? 0));
+  if (store.journal && unshipped.length > 0 && shipped !== null) {
     const backedUp = backedUpSeqs(await vault.archive.list().catch(() => []));
-    store.journal.hasLostSegment = unjournalled.some(([stream, seq]) => seq > (backedUp.get(stream) ?? 0));
+    store.journal.hasLostSegment = unshipped.some(({ stream, seq }) => seq > (backedUp.get(stream) ?? 0));
   }
-  return { uncheckedSeqs: shipped === null ? seqs : undefined };
+  return { uncheckedSeqs: shipped === null ? await loader.seqs() : undefined };
 }

@@ -2,6 +2,7 @@ import { LRUCache } from 'lru-cache';
 import type { Visibility } from '@/server/core/access';
 import { keyOfFile } from '@/server/core/chunk';
 import { randomId } from '@/server/core/ids';
+import { languageOf } from '@/server/core/languages';
 import type { PushError } from '@/server/core/push-report';
 import type { WindowSpec } from '@/server/embedding/embedder';
 import type { ParserGate } from '@/server/parsers/gate';
@@ -74,11 +75,12 @@ export async function compareRepo(
   const storedKeys = await writer.filesOf(repoSlug);
   const [stored, unindexed] = [await writer.stored(storedKeys), await writer.unindexedPaths(repoSlug)];
   const offered = request.files.map(({ sourcePath, hash }) => {
+    const encoding = ['pdf', 'docx'].includes(languageOf(sourcePath) ?? '') ? 'base64' : undefined;
     const file: PlannedFile = {
       repoSlug,
       sourcePath,
       spoiled: false,
-      pieces: [{ form: 'raw', sent: { sourcePath, content: '' }, fileIndex: 0, chunkIndex: 0 }],
+      pieces: [{ form: 'raw', sent: { sourcePath, content: '', encoding }, fileIndex: 0, chunkIndex: 0 }],
     };
     return { file, hash };
   });

@@ -3,6 +3,7 @@ import { mkdir, mkdtemp, rm } from 'node:fs/promises';
 import type { IncomingHttpHeaders } from 'node:http';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
+import { counted } from '@/server/core/counted';
 import { badField, messageOf } from '@/server/core/errors';
 import type { TenantGrant } from '@/server/core/grant';
 import { sha256 } from '@/server/core/ids';
@@ -86,7 +87,7 @@ export function createPuller({ settings, store, sealer, backgroundGrant }: Parts
     // Operators read this, so it names no path. The tenant's push history does.
     const failed =
       errors.length > 0
-        ? `${errors.length} files or steps failed (${errors[0].code}): see the push history.`
+        ? `${counted(errors.length, 'file or step', 'files or steps')} failed (${errors[0].code}): see the push history.`
         : null;
     return {
       revision,

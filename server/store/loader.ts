@@ -75,6 +75,13 @@ export function loaderOf(database: Database) {
     statusOf: async (tenantId: string) => (await read.tenant.findUnique({ where: { id: tenantId } }))?.status,
     seqOf: async (stream: string) => (await ledgerOf(read, undefined, stream)).seq,
     seqs: async () => new Map((await read.ledger.findMany()).map(({ stream, seq }) => [stream, seq])),
+    /** The last entry of each stream that has left the outbox, and so should be in the journal. */
+    async journalledSeqs() {
+      const waiting = await read.outbox.groupBy({ by: ['stream'], _min: { seq: true } });
+      const firstWaiting = new Map(waiting.map(({ stream, _min }) => [stream, _min.seq]));
+      const ledgers = await read.ledger.findMany();
+      return ledgers.map(({ stream, seq }) => ({ stream, seq: (firstWaiting.get(stream) ?? seq + 1) - 1 }));
+    },
     hasHistory: async (chain: string) =>
       (await read.auditEvent.findFirst({ where: { chain }, select: { seq: true } })) !== null,
 

@@ -1,6 +1,5 @@
 import { badField } from '@/server/core/errors';
 import type { ScopeKey } from '@/server/core/grant';
-import { MEMORY_KIND } from '@/server/core/memory';
 import type { Sql } from './database';
 import { copyFiles, removeRepo } from './file-rows';
 import { deleteMemories, moveMemories } from './memory-rows';
@@ -16,11 +15,11 @@ export interface Bequest {
 }
 
 export async function privateContentOf(sql: Sql, tenantId: string, ownerId: string) {
-  const count = async (substrate: 'kb' | 'memory', kind?: string) => {
+  const count = async (substrate: 'kb' | 'memory') => {
     const scope = await findScope(sql, { tenantId, substrate, ownerId });
-    return scope ? sql.chunk.count({ where: { scopeId: scope.id, kind } }) : 0;
+    return scope ? sql.chunk.count({ where: { scopeId: scope.id } }) : 0;
   };
-  return { chunks: await count('kb'), memories: await count('memory', MEMORY_KIND) };
+  return { chunks: await count('kb'), memories: await count('memory') };
 }
 
 async function heirIdOf(sql: Sql, tenantId: string, leaverId: string, heir: string | undefined) {
