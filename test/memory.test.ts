@@ -163,7 +163,9 @@ test("a leaver's private content is handed over or purged, and the choice has to
   }
   const remove = ({ identity }, choice) =>
     server.operator.trpc.agents.remove.mutate({ tenant, id: identity.id, ...choice });
-  await expect(remove(leaver, {})).rejects.toThrow('they hold 1 private memories and 1 private chunks');
+  await expect(remove(leaver, {})).rejects.toThrow(
+    'they hold 2 private memories or summaries and 1 private chunk,',
+  );
   await expect(
     remove(leaver, { privateContent: 'hand-over', heir: (await server.tenant()).identity.id }),
   ).rejects.toThrow('heir');

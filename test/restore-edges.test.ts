@@ -111,6 +111,8 @@ test('a lost journal is noticed at start, is a gap for an older backup, and can 
   const { server, agent, tenant, api } = await deployment();
   const first = await api.backups.create.mutate();
   const unjournalled = await server.agent(tenant);
+  // Until a round of the watch has emptied it, the outbox holds a second copy.
+  await api.alerts.check.query();
   await server.stop();
   removeFromHome(server, 'journal');
   await server.start();

@@ -1,3 +1,4 @@
+import { counted } from '@/server/core/counted';
 import { badField } from '@/server/core/errors';
 import type { ScopeKey } from '@/server/core/grant';
 import type { Sql } from './database';
@@ -57,7 +58,7 @@ export async function bequeath(
   const held = await privateContentOf(sql, tenantId, ownerId);
   if (!privateContent) {
     if (held.chunks + held.memories === 0) return undefined;
-    const message = `privateContent: they hold ${held.memories} private memories and ${held.chunks} private chunks, so say "purge" or "hand-over"`;
+    const message = `privateContent: they hold ${counted(held.memories, 'private memory or summary', 'private memories or summaries')} and ${counted(held.chunks, 'private chunk')}, so say "purge" or "hand-over"`;
     throw badField('privateContent', message);
   }
   await requireUnpaused(sql, tenantId);
