@@ -1,3 +1,4 @@
+import { pdfOf } from '@/test/support/documents';
 import { startMockEmbedder } from '@/test/support/embedder';
 import { TestServer, unique } from '@/test/support/server';
 import { expect, expectUsable, signInAs, test } from './fixtures';
@@ -114,6 +115,26 @@ test('search narrows by language, kind and path, and marks the words that matche
   await page.getByLabel('Folder or file').fill('docs/');
   await page.keyboard.press('Enter');
   await expect(links).toHaveText([/docs\/ferry.md/]);
+});
+
+test('an uploaded PDF is found by its text, under its page', async ({ page, server }) => {
+  const agent = await server.tenant();
+  await signInAs(page, await server.person({ tenant: agent.slug, role: 'writer' }));
+  await page.goto(`/t/${agent.slug}/repos`);
+  await page.getByRole('button', { name: 'Upload files' }).first().click();
+  await page.getByLabel('Repo', { exact: true }).fill('manuals');
+  await page
+    .locator('input[type=file]')
+    .setInputFiles({
+      name: 'tides.pdf',
+      mimeType: 'application/pdf',
+      buffer: pdfOf(['Cover', 'Slack water']),
+    });
+  await page.getByRole('button', { name: 'Upload', exact: true }).click();
+  await expect(page.getByText('1 of 1 file added or changed')).toBeVisible();
+  expect(await agent.search('slack', { mode: 'keyword' })).toMatchObject([
+    { sourcePath: 'tides.pdf', name: 'Page 2' },
+  ]);
 });
 
 test('while embedding fails, pushes and search say so, and progress follows the recovery', async ({
