@@ -123,13 +123,11 @@ test('an uploaded PDF is found by its text, under its page', async ({ page, serv
   await page.goto(`/t/${agent.slug}/repos`);
   await page.getByRole('button', { name: 'Upload files' }).first().click();
   await page.getByLabel('Repo', { exact: true }).fill('manuals');
-  await page
-    .locator('input[type=file]')
-    .setInputFiles({
-      name: 'tides.pdf',
-      mimeType: 'application/pdf',
-      buffer: pdfOf(['Cover', 'Slack water']),
-    });
+  await page.locator('input[type=file]').setInputFiles({
+    name: 'tides.pdf',
+    mimeType: 'application/pdf',
+    buffer: pdfOf(['Cover', 'Slack water']),
+  });
   await page.getByRole('button', { name: 'Upload', exact: true }).click();
   await expect(page.getByText('1 of 1 file added or changed')).toBeVisible();
   expect(await agent.search('slack', { mode: 'keyword' })).toMatchObject([

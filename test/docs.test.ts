@@ -10,11 +10,17 @@ import { ROOT } from './support/server';
 
 const read = (path) => readFileSync(join(ROOT, path), 'utf8');
 const inCode = (names) => names.map((name) => `\`${name}\``);
-const stated = ([name, limit]) => (name.includes('Bytes') ? `${limit / 2 ** 20} MiB` : limit.toLocaleString('en'));
+const stated = ([name, limit]) =>
+  name.includes('Bytes') ? `${limit / 2 ** 20} MiB` : limit.toLocaleString('en');
 
 test.each([
   ['settings.md', inCode(Object.keys(environmentSchema.shape))],
-  ['limits.md', Object.entries(LIMITS).filter(([name]) => !name.startsWith('parser')).map(stated)],
+  [
+    'limits.md',
+    Object.entries(LIMITS)
+      .filter(([name]) => !name.startsWith('parser'))
+      .map(stated),
+  ],
   ['pushing.md', inCode(ERROR_CODES)],
   ['alerts.md', inCode(ALERT_RULE_IDS)],
   ['api.md', inCode(operations.flatMap(({ tool }) => tool?.name ?? []))],
@@ -23,12 +29,25 @@ test.each([
 });
 
 test('links between the docs lead somewhere', () => {
-  const pages = ['README.md', ...readdirSync(join(ROOT, 'docs')).filter((name) => name.endsWith('.md')).map((name) => `docs/${name}`)];
-  const anchorsOf = (page) => [...read(page).matchAll(/^#+ (.+)/gm)].map(([, title]) => title.toLowerCase().replace(/[^\w -]/g, '').replaceAll(' ', '-'));
+  const pages = [
+    'README.md',
+    ...readdirSync(join(ROOT, 'docs'))
+      .filter((name) => name.endsWith('.md'))
+      .map((name) => `docs/${name}`),
+  ];
+  const anchorsOf = (page) =>
+    [...read(page).matchAll(/^#+ (.+)/gm)].map(([, title]) =>
+      title
+        .toLowerCase()
+        .replace(/[^\w -]/g, '')
+        .replaceAll(' ', '-'),
+    );
   const broken = pages.flatMap((page) =>
     [...read(page).matchAll(/]\((?!https?:)([^)#]*)#?([^)]*)\)/g)].flatMap(([link, file, anchor]) => {
       const target = file ? join(dirname(page), file) : page;
-      return existsSync(join(ROOT, target)) && (!anchor || anchorsOf(target).includes(anchor)) ? [] : [`${page}: ${link}`];
+      return existsSync(join(ROOT, target)) && (!anchor || anchorsOf(target).includes(anchor))
+        ? []
+        : [`${page}: ${link}`];
     }),
   );
   expect(broken).toEqual([]);

@@ -1,12 +1,12 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
-import { decodeText } from '@/server/core/text';
+import { cleanFileText, decodeText } from '@/server/core/text';
 import { git } from './git';
 
 const rulesIn = (file: string) =>
   ignore({ ignorecase: false, allowRelativePaths: true }).add(
-    existsSync(file) ? decodeText(readFileSync(file)) : '',
+    existsSync(file) ? cleanFileText(decodeText(readFileSync(file))) : '',
   );
 
 /** The deepest `.gitignore` that has a word on a path decides. */

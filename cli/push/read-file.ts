@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import { codeOf } from '@/server/core/errors';
 import { type FileReading, readFileBytes } from '@/server/core/file-reading';
 import { LIMITS } from '@/server/core/limits';
+import { SKIPPED } from './skipped';
 
 export type Reading = FileReading | undefined;
 
@@ -13,14 +14,13 @@ export function readForPush(root: string, sourcePath: string): Reading {
     const stats = lstatSync(file);
     // Git still lists the files of a folder that a link has replaced.
     if (stats.isSymbolicLink() || realpathSync.native(dirname(file)) !== dirname(file))
-      return { reason: 'it is a symbolic link' };
-    if (stats.isDirectory()) return { reason: 'it is a submodule or a repository of its own' };
-    if (!stats.isFile()) return { reason: 'it is not a regular file' };
-    if (stats.size > LIMITS.pushedFileBytes)
-      return { reason: `it is larger than ${LIMITS.pushedFileBytes / 2 ** 20} MiB` };
+      return { reason: SKIPPED.link };
+    if (stats.isDirectory()) return { reason: SKIPPED.submodule };
+    if (!stats.isFile()) return { reason: SKIPPED.special };
+    if (stats.size > LIMITS.pushedFileBytes) return { reason: SKIPPED.large };
     return readFileBytes(sourcePath, readFileSync(file));
   } catch (error) {
     if (!['ENOENT', 'ENOTDIR'].includes(codeOf(error) ?? '')) throw error;
-    return sourcePath.includes('\uFFFD') ? { reason: 'its name is not UTF-8' } : undefined;
+    return sourcePath.includes('\uFFFD') ? { reason: SKIPPED.name } : undefined;
   }
 }

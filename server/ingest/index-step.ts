@@ -1,6 +1,6 @@
-import { chunk as inGroupsOf, uniqBy } from 'es-toolkit';
-import { type Embedding, textToEmbed } from '@/server/core/chunk';
+import { uniqBy } from 'es-toolkit';
 import type { GrantedScope } from '@/server/core/grant';
+import { embedEach } from '@/server/embedding/embed-each';
 import { type Embedder, EmbedderError } from '@/server/embedding/embedder';
 import type { VectorIndex } from '@/server/indexes/vector-index';
 import type { ScopeBacklog } from '@/server/store/backlog';
@@ -16,7 +16,6 @@ export interface StepParts {
 }
 
 type Due = Awaited<ReturnType<ScopeBacklog['due']>>[number];
-type Text = { textHash: string; text: string };
 
 function oneStepsWorth(unembedded: Due[]) {
   const picked: Due[] = [];
@@ -27,24 +26,6 @@ function oneStepsWorth(unembedded: Due[]) {
     bytes += chunk.byteCount;
   }
   return picked;
-}
-
-/** Halves a failing batch until the texts at fault are alone, so that they cost no others their vectors. */
-async function embedWhatWill(
-  embedder: Embedder,
-  texts: Text[],
-  results: Map<string, Embedding | EmbedderError>,
-) {
-  try {
-    const embeddings = await embedder.embed(texts.map(({ text }) => text));
-    for (const [at, { textHash }] of texts.entries()) results.set(textHash, embeddings[at] ?? []);
-  } catch (error) {
-    if (!(error instanceof EmbedderError) || error.kind === 'outage') throw error;
-    if (texts.length === 1) results.set(texts[0]?.textHash ?? '', error);
-    else
-      for (const half of inGroupsOf(texts, Math.ceil(texts.length / 2)))
-        await embedWhatWill(embedder, half, results);
-  }
 }
 
 /** Moves a little of one scope's backlog into Chroma. Returns false when nothing was due. */
@@ -74,16 +55,7 @@ export async function indexStep(
   );
   const toEmbed = oneStepsWorth(due.filter(({ textHash }) => !embeddings.has(textHash)));
   const rows = await backlog.texts(toEmbed.map(({ seq }) => seq));
-  const results = new Map<string, Embedding | EmbedderError>();
-  if (rows.length > 0)
-    await embedWhatWill(
-      embedder,
-      rows.map((row) => ({ textHash: row.textHash, text: textToEmbed(row) })),
-      results,
-    );
-  const fresh = new Map(
-    [...results].filter((result): result is [string, Embedding] => Array.isArray(result[1])),
-  );
+  const { made: fresh, refused } = await embedEach(embedder, rows);
   // Saved before Chroma is called: a vector is never paid for twice.
   if (fresh.size > 0) await backlog.saveEmbeddings(model, fresh);
 
@@ -92,9 +64,9 @@ export async function indexStep(
     return embedding ? [{ ...chunk, embedding }] : [];
   });
   const failed = due.flatMap(({ seq, textHash, attempts }) => {
-    const result = results.get(textHash);
+    const error = refused.get(textHash)?.message;
     const retryAt = new Date(Date.now() + Math.min(2000 * 2 ** attempts, LONGEST_RETRY_MS));
-    return result instanceof EmbedderError ? [{ seq, error: result.message, retryAt }] : [];
+    return error === undefined ? [] : [{ seq, error, retryAt }];
   });
   await collection.add(ready);
   await backlog.finish({ indexed: ready.map(({ seq }) => seq), failed });

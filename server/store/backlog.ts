@@ -3,18 +3,7 @@ import type { GrantedScope, TenantGrant } from '@/server/core/grant';
 import { change } from './change';
 import { type Database, findInSlices, inSlices, type Sql } from './database';
 import { granted } from './scopes';
-
-function pack(embedding: Embedding) {
-  const rows = embedding.map((row) => new Uint8Array(row.buffer, row.byteOffset, row.byteLength));
-  return { windows: embedding.length, data: new Uint8Array(Buffer.concat(rows)) };
-}
-
-function unpack({ windows, data }: { windows: number; data: Uint8Array }): Embedding {
-  // Copied, because a float view needs an aligned buffer.
-  const floats = new Float32Array(new Uint8Array(data).buffer);
-  const width = floats.length / windows;
-  return Array.from({ length: windows }, (_, row) => floats.subarray(row * width, (row + 1) * width));
-}
+import { pack, unpack } from './vector-rows';
 
 export async function queueAll(sql: Sql, scopeId: string, collectionId: string | null) {
   await sql.backlog.deleteMany({ where: { scopeId } });

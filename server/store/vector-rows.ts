@@ -25,3 +25,10 @@ export function pack(embedding: Embedding) {
   const rows = embedding.map((row) => new Uint8Array(row.buffer, row.byteOffset, row.byteLength));
   return { windows: embedding.length, data: new Uint8Array(Buffer.concat(rows)) };
 }
+
+export function unpack({ windows, data }: { windows: number; data: Uint8Array }): Embedding {
+  // Copied, because a float view needs an aligned buffer.
+  const floats = new Float32Array(new Uint8Array(data).buffer);
+  const width = floats.length / windows;
+  return Array.from({ length: windows }, (_, row) => floats.subarray(row * width, (row + 1) * width));
+}

@@ -28,7 +28,7 @@ async function newRemote(world) {
 
 export const remoteCases = {
   'remotes.list': { input: () => ({}) },
-  'remotes.create': { input: terms },
+  'remotes.create': { input: terms, worksOnce: true },
   'remotes.pull': { input: newRemote },
   'remotes.remove': { input: newRemote },
   'remotes.webhook': { input: newRemote, as: 'gitHost', changesNothing: true },

@@ -86,7 +86,7 @@ describe.each(LAYOUTS)('in the %s layout', (layout) => {
     '%s',
     async (_, operation, at) => {
       const { server, tenant, other } = world;
-      const { input: inputFor, secret } = cases[operation.path];
+      const { input: inputFor, secret, worksOnce } = cases[operation.path];
       const good = { ...(isInTenant(operation) && { tenant }), ...(await inputFor(world)) };
       const input = secret ? { ...good, [secret]: '0'.repeat(64) } : good;
       const victimsAudit = () => server.sql('SELECT count(*) FROM AuditEvent WHERE chain = ?', tenant);
@@ -126,7 +126,13 @@ describe.each(LAYOUTS)('in the %s layout', (layout) => {
             outsider,
             isInTenant(operation) ? { ...input, tenant: other } : input,
           );
-          expect(status, `${door}: ${text}`).toBeOneOf([200, 403, 404, 'failed']);
+          expect(status, `${door}: ${text}`).toBeOneOf([
+            200,
+            403,
+            404,
+            'failed',
+            ...(worksOnce && door !== doorsOf(operation)[0][0] ? [409] : []),
+          ]);
           if (input.id) expect(status).not.toBe(200);
           // Its own logs may repeat the repo name that it sent.
           const learnt = text.replaceAll(world.repo, '');

@@ -55,9 +55,9 @@ export async function docxText(bytes: Uint8Array): Promise<string> {
 
 /** Each page's text, or null if the file needs a password. */
 export async function pdfPages(bytes: Uint8Array): Promise<string[] | null> {
-  const { extractText } = await import('unpdf');
+  const { extractText, getDocumentProxy } = await import('unpdf');
   try {
-    return (await extractText({ data: new Uint8Array(bytes), verbosity: 0 })).text;
+    return (await extractText(await getDocumentProxy(new Uint8Array(bytes), { verbosity: 0 }))).text;
   } catch (error) {
     if (error instanceof Error && error.name === 'PasswordException') return null;
     throw error;

@@ -6,13 +6,6 @@ import type { Jobs } from './reader-worker';
 /** The file is damaged, or passed a cap. */
 export class Unreadable extends Error {}
 
-/** PDF.js uses built-ins that Node 20 has only behind flags. */
-const NODE_20_FLAGS = [
-  '--harmony-iterator-helpers',
-  '--harmony-rab-gsab-transfer',
-  '--harmony-array-from-async',
-];
-
 let reader: { child: ChildProcess; askedAt: number } | undefined;
 
 function retire() {
@@ -30,7 +23,7 @@ function currentChild() {
       stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
       // It gets none of the server's secrets.
       env: { NODE_ENV: 'production' },
-      execArgv: 'Iterator' in globalThis ? [] : NODE_20_FLAGS,
+      execArgv: [],
     }).on('error', () => {});
   reader = { child, askedAt: Date.now() };
   return child;
