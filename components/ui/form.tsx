@@ -22,7 +22,9 @@ export interface FormError {
 const CurrentError = createContext<FormError | null>(null);
 
 export function useFieldError(name: string): string | undefined {
-  return use(CurrentError)?.data?.fieldErrors?.[name];
+  const message = use(CurrentError)?.data?.fieldErrors?.[name];
+  // A refusal may start with the API's name for the field, which says nothing under that field.
+  return message?.startsWith(`${name}: `) ? message.slice(name.length + 2) : message;
 }
 
 export interface FormProps {

@@ -8,9 +8,11 @@ interface SnippetProps {
   title?: string;
   /** Draws a shell prompt, which is not copied. */
   command?: boolean;
+  /** Breaks long lines instead of scrolling. A command always does. */
+  wrap?: boolean;
 }
 
-export function Snippet({ code, title, command }: SnippetProps) {
+export function Snippet({ code, title, command, wrap = command }: SnippetProps) {
   const name = title ?? (command ? 'command' : 'code');
   const copyButton = <CopyButton text={code} label={`Copy ${name}`} />;
   return (
@@ -26,9 +28,9 @@ export function Snippet({ code, title, command }: SnippetProps) {
           <pre
             className={cn(
               'px-3 py-2 font-mono text-xs/5',
-              command
-                ? "wrap-anywhere whitespace-pre-wrap pl-7 before:-ml-4 before:inline-block before:w-4 before:text-muted before:content-['$']"
-                : 'w-max',
+              wrap ? 'wrap-anywhere whitespace-pre-wrap' : 'w-max',
+              command &&
+                "pl-7 before:-ml-4 before:inline-block before:w-4 before:text-muted before:content-['$']",
             )}
           >
             <code>{code}</code>
