@@ -15,10 +15,11 @@ import { Snippet } from '@/components/ui/snippet';
 import { TimeAgo } from '@/components/ui/time-ago';
 import { counted } from '@/server/core/counted';
 import { LIVE } from './alert';
+import { ResyncPull } from './resync-pull';
 
 type WaitingRepo = Outputs['alerts']['resyncBoard']['items'][number];
 
-function RepoRow({ tenantId, repoSlug, chunkCount, expectedChunks, pushedAt }: WaitingRepo) {
+function RepoRow({ tenantId, repoSlug, remoteId, chunkCount, expectedChunks, pushedAt }: WaitingRepo) {
   return (
     <li className="grid items-center gap-x-6 gap-y-2 px-4 py-3 lg:grid-cols-[2fr_3fr]">
       <div className="wrap-anywhere">
@@ -31,7 +32,9 @@ function RepoRow({ tenantId, repoSlug, chunkCount, expectedChunks, pushedAt }: W
           <TimeAgo time={pushedAt} />
         </p>
       </div>
-      {repoSlug ? (
+      {remoteId ? (
+        <ResyncPull tenantId={tenantId} remoteId={remoteId} />
+      ) : repoSlug ? (
         <Snippet command code={pushCommand(tenantId, repoSlug)} />
       ) : (
         <p className="text-muted">Its owner sees which one on the Repos page.</p>
@@ -45,7 +48,7 @@ function TenantRepos({ tenant, repos }: { tenant: string; repos: WaitingRepo[] }
     <Card
       flush
       title={tenant}
-      description={`${counted(repos.length, 'repo')} to push`}
+      description={`${counted(repos.length, 'repo')} to re-sync`}
       actions={
         <ButtonLink size="sm" href={restorePath(tenant, 'kb')} unavailable={useUnlessOperator()}>
           Restore instead
@@ -78,8 +81,8 @@ export function ResyncBoard() {
         ) : (
           <>
             <p className="text-muted">
-              Run each command at the top of its repository, with a token of that tenant. A repo leaves the
-              board when its push arrives.
+              Pull a repo that has a git remote. For any other, run its command at the top of the repository,
+              with a token of that tenant. A repo leaves the board when its files arrive.
             </p>
             {[...Map.groupBy(items, ({ tenantId }) => tenantId)].map(([tenant, repos]) => (
               <TenantRepos key={tenant} tenant={tenant} repos={repos} />

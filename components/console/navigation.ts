@@ -3,9 +3,11 @@ import {
   Braces,
   Brain,
   Building2,
+  Cpu,
   DatabaseBackup,
   FolderGit2,
   Gauge,
+  GitBranch,
   History,
   KeyRound,
   LayoutDashboard,
@@ -27,6 +29,7 @@ export const restorePath = (tenant: string, substrate: Substrate) =>
 
 export const deploymentPages = (counts: {
   openSpoofs?: number;
+  parsersAwaitingReview?: number;
   openAlerts?: { count: number; tone?: Tone };
 }): NavItem[] => [
   { label: 'Overview', icon: LayoutDashboard, href: '/overview' },
@@ -39,7 +42,8 @@ export const deploymentPages = (counts: {
   },
   { label: 'Tenants', icon: Building2, href: '/tenants' },
   { label: 'Backups', icon: DatabaseBackup, href: '/backups' },
-  { label: 'Parsers', icon: Braces, href: '/parsers' },
+  { label: 'Parsers', icon: Braces, href: '/parsers', count: counts.parsersAwaitingReview },
+  { label: 'Embedding model', icon: Cpu, href: '/model' },
   { label: 'Spoof log', icon: ShieldAlert, href: '/spoofs', count: counts.openSpoofs, countTone: 'warning' },
   { label: 'Audit log', icon: ScrollText, href: '/audit' },
   { label: 'Isolation check', icon: ShieldCheck, href: '/isolation' },
@@ -52,6 +56,7 @@ const TENANT_PAGES: (NavItem & { needs: TenantPermission })[] = [
   { label: 'Repos', icon: FolderGit2, href: '/repos', needs: 'kb:read' },
   { label: 'Memories', icon: Brain, href: '/memories', needs: 'memory:read' },
   { label: 'Pushes', icon: History, href: '/pushes', needs: 'kb:progress' },
+  { label: 'Git remotes', icon: GitBranch, href: '/remotes', needs: 'tenant:inspect' },
   { label: 'Parsers', icon: Braces, href: '/parsers', needs: 'tenant:view' },
   { label: 'Connect', icon: Plug, href: '/connect', needs: 'tenant:view' },
   { label: 'Tokens', icon: KeyRound, href: '/tokens', needs: 'tenant:inspect' },
