@@ -46,6 +46,11 @@ test('a submission runs only between its approval and its revocation', async ({ 
   expect(await push()).toEqual(['KB_PARSER_NOT_REGISTERED']);
 
   await signInAs(page, operator);
+  await page.goto('/overview');
+  await expect(page.getByRole('link', { name: /^Parsers \d+$/ })).toBeVisible();
+  const concern = page.getByRole('listitem').filter({ hasText: /parsers? awaits? review/ });
+  await expect(concern.getByRole('link')).toHaveAttribute('href', '/parsers');
+  await expectUsable(page, 'overview-parsers');
   await page.goto(`/parsers?tenant=${agent.slug}`);
   await row.getByRole('link').click();
   await expect(page.getByRole('main')).toContainText(admin.email);

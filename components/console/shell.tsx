@@ -61,6 +61,7 @@ export function Shell({ children }: { children: ReactNode }) {
           items: isOverseer
             ? deploymentPages({
                 openSpoofs: overview?.openSpoofs.count,
+                parsersAwaitingReview: overview?.parsersAwaitingReview,
                 openAlerts: overview && tallyAlerts(overview.openAlerts),
               })
             : [],

@@ -1,5 +1,5 @@
 import { groupBy, sumBy } from 'es-toolkit';
-import { Bell, HeartPulse, Hourglass, type LucideIcon, ShieldAlert } from 'lucide-react';
+import { Bell, Braces, HeartPulse, Hourglass, type LucideIcon, ShieldAlert } from 'lucide-react';
 import { type Alert, gravestFirst, remedyFor } from '@/components/alerts/alert';
 import type { Outputs } from '@/components/console/api';
 import { tenantPath } from '@/components/console/navigation';
@@ -74,7 +74,20 @@ const openSpoofs: Finder = ({
         },
       ];
 
-const FINDERS = [openAlerts, degradedHealth, stalledIndexing, openSpoofs];
+const unreviewedParsers: Finder = ({ overview: { parsersAwaitingReview: count } }) =>
+  count === 0
+    ? []
+    : [
+        {
+          severity: 'warning',
+          icon: Braces,
+          title: `${counted(count, 'parser awaits', 'parsers await')} review`,
+          detail: 'A submitted parser does not run until an operator approves it.',
+          link: { label: 'Review', href: '/parsers' },
+        },
+      ];
+
+const FINDERS = [openAlerts, degradedHealth, stalledIndexing, openSpoofs, unreviewedParsers];
 
 /** All that needs an operator now, the critical first. */
 export const findConcerns = (state: DeploymentState) => gravestFirst(FINDERS.flatMap((find) => find(state)));
