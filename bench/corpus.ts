@@ -1,8 +1,8 @@
-import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { sha256 } from '@/server/core/ids';
 import { splitToFit } from '@/server/core/split';
-import { ROOT } from '@/test/support/server';
+import { ROOT, scratchFolder } from '@/test/support/server';
 
 const TEXT_FILE = /(?<!\.min)\.(md|ts|js|mjs)$/;
 const PIECES_PER_FILE = 40;
@@ -34,4 +34,18 @@ export function corpus(count, window) {
     if (pieces.size === count) return [...pieces.values()];
   }
   throw new Error(`The installed packages give only ${pieces.size} pieces.`);
+}
+
+/** A folder of that many of those files, each under 20 kB. It goes when this process ends. */
+export function sourceFolder(count) {
+  const folder = scratchFolder();
+  process.once('exit', () => rmSync(folder, { recursive: true }));
+  let written = 0;
+  for (const { sourcePath, content } of packageFiles()) {
+    if (content.length > 20_000) continue;
+    mkdirSync(dirname(join(folder, sourcePath)), { recursive: true });
+    writeFileSync(join(folder, sourcePath), content);
+    if (++written === count) break;
+  }
+  return folder;
 }

@@ -13,17 +13,20 @@ export async function timed(work) {
   return performance.now() - startedAt;
 }
 
-/** Median times of several calls. They take turns, so that a busy moment costs all of them alike. */
-export async function medians(calls, rounds = 40) {
+/** The times of several calls, after a warm-up. They take turns, so that a busy moment costs all of them alike. */
+export async function inTurns(calls, rounds) {
   const times = calls.map(() => []);
-  for (let round = -5; round < rounds; round++) {
+  for (let round = -Math.ceil(rounds / 8); round < rounds; round++) {
     for (const [at, call] of calls.entries()) {
-      const ms = await timed(() => call(round));
+      const ms = await timed(call);
       if (round >= 0) times[at].push(ms);
     }
   }
-  return times.map((values) => percentile(values, 0.5));
+  return times;
 }
+
+export const medians = async (calls, rounds = 40) =>
+  (await inTurns(calls, rounds)).map((times) => percentile(times, 0.5));
 
 export async function until(isDone, intervalMs = 100) {
   while (!(await isDone())) await sleep(intervalMs);

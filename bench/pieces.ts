@@ -30,6 +30,21 @@ export async function pushPieces(agent, pieces, repoSlug = 'packages') {
   }));
   for (const files of chunk(records, 5000)) {
     const { errors } = await agent.trpc.ingest.mutate({ repoSlug, files, headRevision: 'bench', waitMs: 0 });
-    if (errors.length > 0) throw new Error(errors[0].message);
+    // A server that has no model yet says so, and stores the text.
+    const error = errors.find(({ code }) => code !== 'KB_VECTOR_EMBED_FAILED');
+    if (error) throw new Error(error.message);
   }
+}
+
+/** Returns when all of it is embedded and indexed. */
+export async function pushFolder(server, agent, folder) {
+  const { code, stdout, stderr } = await server.cli(agent, ['push', folder, '--repo', 'sources', '--json']);
+  if (code !== 0 || JSON.parse(stdout).pending > 0) throw new Error(stderr || stdout);
+}
+
+/** A degraded answer has done less work, so it is no measurement. */
+export async function searchOverRest(agent, request) {
+  const { status, body, text } = await agent.rest('POST', '/search', request);
+  if (status !== 200 || body.degraded) throw new Error(body.degradedReason ?? text);
+  return body.results;
 }

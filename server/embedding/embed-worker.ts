@@ -7,7 +7,7 @@ export interface EmbedTask {
   folder: string;
   weightsFile: string;
   windowTokens: number;
-  texts: string[];
+  text: string;
 }
 
 // One thread a session: short texts run faster side by side than split across cores.
@@ -39,20 +39,15 @@ export default async function embed({
   folder,
   weightsFile,
   windowTokens,
-  texts,
-}: EmbedTask): Promise<Embedding[]> {
+  text,
+}: EmbedTask): Promise<Embedding> {
   const session = await loadSession(weightsFile);
-  const embeddings: Embedding[] = [];
-  for (const text of texts) {
-    const { ids } = loadTokenizer(folder).encode(text);
-    const words = ids.slice(1, -1);
-    // Windows of equal size, so that the last is not a scrap.
-    const size = Math.ceil(words.length / Math.ceil(words.length / (windowTokens - 2)));
-    const embedding: Embedding = [];
-    for (const window of words.length > 0 ? chunk(words, size) : [[]]) {
-      embedding.push(await embedTokens(session, [...ids.slice(0, 1), ...window, ...ids.slice(-1)]));
-    }
-    embeddings.push(embedding);
-  }
-  return embeddings;
+  const { ids } = loadTokenizer(folder).encode(text);
+  const words = ids.slice(1, -1);
+  // Windows of equal size, so that the last is not a scrap.
+  const size = Math.ceil(words.length / Math.ceil(words.length / (windowTokens - 2)));
+  const embedding: Embedding = [];
+  for (const window of words.length > 0 ? chunk(words, size) : [[]])
+    embedding.push(await embedTokens(session, [...ids.slice(0, 1), ...window, ...ids.slice(-1)]));
+  return embedding;
 }

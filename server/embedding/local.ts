@@ -1,4 +1,4 @@
-import { chunk } from 'es-toolkit';
+import pLimit from 'p-limit';
 import type { Embedding } from '@/server/core/chunk';
 import { messageOf } from '@/server/core/errors';
 import type { Settings } from '@/server/core/settings';
@@ -7,8 +7,6 @@ import type { EmbedTask } from './embed-worker';
 import { type Embedder, EmbedderError } from './embedder';
 import { type DownloadProgress, findModel, type ModelFiles } from './model-files';
 
-/** Small, so that threads finish a batch together. */
-const TEXTS_PER_TASK = 4;
 const RETRY_MS = { first: 2000, longest: 60_000 };
 const NOT_LOADED = 'The embedding model is not loaded; the server keeps trying.';
 
@@ -23,8 +21,8 @@ const withCause = (error: unknown) =>
 /** Runs an ONNX model in worker threads. While the model cannot be had, it keeps trying. */
 export async function startLocalEmbedder(settings: Settings, reporter: ModelReporter): Promise<Embedder> {
   const { windowTokens } = settings.embedder;
-  const bulk = workerPool<EmbedTask, Embedding[]>('embed-worker', 'bulk');
-  const urgent = workerPool<EmbedTask, Embedding[]>('embed-worker', 'urgent');
+  const bulk = workerPool<EmbedTask, Embedding>('embed-worker', 'bulk');
+  const urgent = workerPool<EmbedTask, Embedding>('embed-worker', 'urgent');
   let files: ModelFiles | undefined;
   let retry: NodeJS.Timeout | undefined;
 
@@ -32,7 +30,7 @@ export async function startLocalEmbedder(settings: Settings, reporter: ModelRepo
     const isRetry = retry !== undefined;
     try {
       const found = await findModel(settings, reporter.progress);
-      await urgent.run({ ...found, windowTokens, texts: ['ready'] });
+      await urgent.run({ ...found, windowTokens, text: 'ready' });
       files = found;
       if (isRetry) reporter.say('The embedding model is now loaded; stored pushes are being embedded.');
     } catch (error) {
@@ -55,14 +53,15 @@ export async function startLocalEmbedder(settings: Settings, reporter: ModelRepo
     model: () => loaded().id,
     window: () => ({ tokens: windowTokens, tokenizerFolder: files?.folder ?? null }),
     fault: () => (files ? null : NOT_LOADED),
-    async embed(texts) {
-      const tasks = chunk(texts, TEXTS_PER_TASK).map((texts) =>
-        bulk.run({ ...loaded(), windowTokens, texts }),
+    embed(texts) {
+      // A call queues only what keeps the threads busy, so another tenant's text waits for a few, not for all.
+      const fewAtATime = pLimit(bulk.maxThreads + 1);
+      return Promise.all(
+        texts.map((text) => fewAtATime(() => bulk.run({ ...loaded(), windowTokens, text }))),
       );
-      return (await Promise.all(tasks)).flat();
     },
     async embedQuery(query) {
-      const vector = (await urgent.run({ ...loaded(), windowTokens, texts: [query] }))[0]?.[0];
+      const vector = (await urgent.run({ ...loaded(), windowTokens, text: query }))[0];
       if (!vector) throw new Error('The model gave no vector.');
       return vector;
     },

@@ -5,6 +5,7 @@ import { change } from './change';
 import type { Database, Sql } from './database';
 import type { Pull, Remote } from './generated/client';
 import { issueToAgent, type TokenDigest } from './tokens';
+import { requireWritable } from './usage';
 
 export type { Remote };
 export type RemoteTerms = Pick<Remote, 'repoSlug' | 'url' | 'branch' | 'everyMinutes'>;
@@ -75,10 +76,10 @@ export function remoteStore(database: Database, grant: TenantGrant) {
       }),
 
     noteRequest: (id: string, after: object) =>
-      change(database, grant, async (sql) => ({
-        value: await find(sql, id),
-        audit: [{ target: id, after }],
-      })),
+      change(database, grant, async (sql) => {
+        await requireWritable(sql, tenantId);
+        return { value: await find(sql, id), audit: [{ target: id, after }] };
+      }),
 
     notePull: (remoteId: string, outcome: Pick<Pull, 'revision' | 'error'>) =>
       database.write(async (sql) => {

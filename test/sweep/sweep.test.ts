@@ -131,7 +131,7 @@ describe.each(LAYOUTS)('in the %s layout', (layout) => {
             403,
             404,
             'failed',
-            ...(worksOnce && door !== doorsOf(operation)[0][0] ? [409] : []),
+            ...(worksOnce ? [409] : []),
           ]);
           if (input.id) expect(status).not.toBe(200);
           // Its own logs may repeat the repo name that it sent.
