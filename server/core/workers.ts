@@ -9,7 +9,7 @@ const MAX_BULK_THREADS = 8;
 export function workerPool<Task, Result>(name: `${string}-worker`, lane: 'bulk' | 'urgent') {
   const sizing =
     lane === 'bulk'
-      ? { minThreads: 0, maxThreads: Math.min(availableParallelism(), MAX_BULK_THREADS), niceIncrement: 10 }
+      ? { minThreads: 0, maxThreads: Math.min(availableParallelism(), MAX_BULK_THREADS), niceIncrement: 19 }
       : { minThreads: 1, maxThreads: 1 };
   const pool = new Piscina<Task, Result>({
     filename: workerFile(name),

@@ -29,6 +29,7 @@ export interface KeywordQuery {
 const SCHEMA = `
   PRAGMA journal_mode = WAL;
   PRAGMA synchronous = NORMAL;
+  PRAGMA cache_size = -4000;
   CREATE VIRTUAL TABLE IF NOT EXISTS chunks USING fts5(title, body, facets, tokenize = 'ascii');
   CREATE TABLE IF NOT EXISTS state (one INTEGER PRIMARY KEY, version INTEGER NOT NULL, size INTEGER NOT NULL);
   INSERT OR IGNORE INTO state VALUES (1, 0, 0);`;
@@ -82,10 +83,12 @@ export function openKeywordFile(path: string) {
   const count = database
     .prepare<[string], number>('SELECT count(*) FROM chunks WHERE chunks MATCH ?')
     .pluck();
-  const best = database.prepare<[string, number], Omit<KeywordMatch, 'exact'>>(
-    `SELECT rowid AS seq, title, body FROM chunks WHERE rowid IN (
+  const best = database
+    .prepare<[string, number], [seq: number, title: string, body: string]>(
+      `SELECT rowid, title, body FROM chunks WHERE rowid IN (
        SELECT rowid FROM chunks WHERE chunks MATCH ? ORDER BY bm25(chunks, ${TITLE_WEIGHT}, 1, 0) LIMIT ?)`,
-  );
+    )
+    .raw();
 
   return {
     version: () => readState.get()?.version ?? 0,
@@ -102,7 +105,7 @@ export function openKeywordFile(path: string) {
       const within = (clause: string) => [clause, ...facets].join(' AND ');
       const withAny = (some: string[]) => within(`{title body}: ${anyOf(some)}`);
       const find = (match: string, exact?: KeywordMatch['exact']) =>
-        best.all(match, limit).map((row) => ({ ...row, exact }));
+        best.all(match, limit).map(([seq, title, body]) => ({ seq, title, body, exact }));
       // Exact matches are asked for apart, since BM25 may rank them below the limit.
       const matches = [
         ...find(within(`facets: "${facet('handle', handle)}"`), 'name'),

@@ -1,28 +1,35 @@
 import { join } from 'node:path';
-import { setImmediate } from 'node:timers/promises';
 import { meanBy, sumBy } from 'es-toolkit';
 import { LRUCache } from 'lru-cache';
 import { type KeywordHit, REMOVALS_KEPT_FOR_VERSIONS } from '@/server/core/chunk';
 import { codeOf } from '@/server/core/errors';
 import { allowsNothing, type ChunkFilter, narrow } from '@/server/core/facets';
 import type { GrantedScope } from '@/server/core/grant';
+import { giveWay } from '@/server/core/right-of-way';
 import { Turns } from '@/server/core/turns';
 import type { ScopeHistory } from '@/server/store/chunks';
 import { asHandle } from './handles';
-import { deleteKeywordFile, type KeywordFile, openKeywordFile, TITLE_WEIGHT } from './keyword-file';
+import {
+  deleteKeywordFile,
+  type KeywordFile,
+  type KeywordMatch,
+  openKeywordFile,
+  TITLE_WEIGHT,
+} from './keyword-file';
 import { indexTerms, queryTerms } from './terms';
 
 /** Raise it when terms or the table change: older files are then ignored and made again. */
 const FORMAT = 2;
-const MAX_OPEN_FILES = 64;
+const MAX_OPEN_FILES = 200;
 /** Fewer stand side by side by chance. A two-part identifier gives three. */
 const PHRASE_TERMS = { least: 3, most: 100 };
 const BM25 = { k1: 1.2, b: 0.75 };
 
-function occurrences(spacedTerms: string, term: string) {
-  const needle = ` ${term} `;
+/** Counts the term where blanks or the text's ends bound it. */
+function occurrences(terms: string, term: string) {
   let count = 0;
-  for (let at = spacedTerms.indexOf(needle); at >= 0; at = spacedTerms.indexOf(needle, at + 1)) count++;
+  for (let at = terms.indexOf(term); at >= 0; at = terms.indexOf(term, at + term.length))
+    if ((terms[at - 1] ?? ' ') === ' ' && (terms[at + term.length] ?? ' ') === ' ') count++;
   return count;
 }
 
@@ -39,24 +46,22 @@ function rankTogether(terms: string[], found: ScopeMatches[]): KeywordHit[] {
     return { term, rarity: Math.log(1 + (size - withTerm + 0.5) / (withTerm + 0.5)) };
   });
   const ceiling = sumBy(weighted, ({ rarity }) => rarity);
-  const candidates = found.flatMap(({ scopeId, matches }) =>
-    matches.map(({ title, body, ...match }) => ({
-      ...match,
-      scopeId,
-      title: ` ${title} `,
-      body: ` ${body} `,
-    })),
+  const lengthOf = ({ title, body }: KeywordMatch) => title.length + body.length + 1;
+  const usualLength = meanBy(
+    found.flatMap(({ matches }) => matches),
+    lengthOf,
   );
-  const usualLength = meanBy(candidates, ({ title, body }) => title.length + body.length);
-  return candidates
-    .map(({ title, body, ...hit }) => {
-      const damping = BM25.k1 * (1 - BM25.b + (BM25.b * (title.length + body.length)) / usualLength);
-      const score = sumBy(weighted, ({ term, rarity }) => {
-        const frequency = TITLE_WEIGHT * occurrences(title, term) + occurrences(body, term);
-        return (rarity * frequency) / (frequency + damping) / ceiling;
-      });
-      return { ...hit, score };
-    })
+  function scoreOf(match: KeywordMatch) {
+    const damping = BM25.k1 * (1 - BM25.b + (BM25.b * lengthOf(match)) / usualLength);
+    return sumBy(weighted, ({ term, rarity }) => {
+      const frequency = TITLE_WEIGHT * occurrences(match.title, term) + occurrences(match.body, term);
+      return (rarity * frequency) / (frequency + damping) / ceiling;
+    });
+  }
+  return found
+    .flatMap(({ scopeId, matches }) =>
+      matches.map((match) => ({ scopeId, seq: match.seq, exact: match.exact, score: scoreOf(match) })),
+    )
     .sort((a, b) => b.score - a.score);
 }
 
@@ -126,7 +131,7 @@ export class KeywordIndex {
         // The file may have been closed, and deleted from outside, while the changes were read.
         const file = this.files.memo(scope.id);
         if (file.version() === at) file.apply(changes);
-        await setImmediate();
+        if (changes.upTo < target) await giveWay();
       }
     });
   }

@@ -8,6 +8,7 @@ const WORD = new RegExp(
   `((?:(?=${LETTER})[${UNSPACED}]){1,500})|(?:(?![${UNSPACED}])${LETTER}){1,100}`,
   'gu',
 );
+const ASCII_WORD = /\w{1,100}/g;
 const IDENTIFIER_PART = /\p{Lu}+(?!\p{Ll})\p{N}*|\p{Lu}?[^\p{Lu}_]+/gu;
 
 const STOP_WORDS = new Set(
@@ -17,16 +18,28 @@ const STOP_WORDS = new Set(
 );
 
 /** `parseHttpURL` and `parse_http_url` both give their three parts and the joined word. */
-const termsOfWord = new LRUCache<string, string[]>({
-  max: 100_000,
-  memoMethod(word) {
-    const unaccented = word.normalize('NFKD').replace(/[\u0300-\u036f]/g, '');
-    const parts = (unaccented.match(IDENTIFIER_PART) ?? []).map((part) => part.toLowerCase());
-    const terms = parts.length > 1 ? [...parts, parts.join('')] : parts;
-    // Compatibility forms can unfold into marks and blanks, which would split a term.
-    return terms.map((term) => stemmer(term.replace(/[^\p{L}\p{M}\p{N}]/gu, ''))).filter(Boolean);
-  },
-});
+function stemParts(word: string) {
+  const unaccented = word.normalize('NFKD').replace(/[\u0300-\u036f]/g, '');
+  const parts = (unaccented.match(IDENTIFIER_PART) ?? []).map((part) => part.toLowerCase());
+  const terms = parts.length > 1 ? [...parts, parts.join('')] : parts;
+  // Compatibility forms can unfold into marks and blanks, which would split a term.
+  return terms.map((term) => stemmer(term.replace(/[^\p{L}\p{M}\p{N}]/gu, ''))).filter(Boolean);
+}
+
+const knownWords = new LRUCache<string, string[]>({ max: 100_000 });
+
+/** Not the cache's own `memo`, which costs as much as all else in indexing a known word. */
+function termsOfWord(word: string) {
+  let terms = knownWords.get(word);
+  if (!terms) {
+    terms = stemParts(word);
+    knownWords.set(word, terms);
+  }
+  return terms;
+}
+
+/** Most text is ASCII, where the plain pattern finds the same words several times faster. */
+const wordsIn = (text: string) => text.matchAll(/\P{ASCII}/u.test(text) ? WORD : ASCII_WORD);
 
 const pairsOf = (characters: string[]) => characters.slice(1).map((second, at) => characters[at] + second);
 
@@ -38,18 +51,18 @@ const termsOfRun = (run: string) =>
 
 export function indexTerms(text: string): string[] {
   const terms: string[] = [];
-  for (const [word, unspaced] of text.matchAll(WORD))
-    terms.push(...(unspaced ? termsOfRun(unspaced) : termsOfWord.memo(word)));
+  for (const [word, unspaced] of wordsIn(text))
+    terms.push(...(unspaced ? termsOfRun(unspaced) : termsOfWord(word)));
   return terms;
 }
 
 const MAX_QUERY_TERMS = 48;
 
 export function queryTerms(query: string): string[] {
-  const words = [...query.matchAll(WORD)];
+  const words = [...wordsIn(query)];
   const telling = words.filter(([word]) => !STOP_WORDS.has(word.toLowerCase()));
   const terms = (telling.length > 0 ? telling : words).flatMap(([word, unspaced]) => {
-    if (!unspaced) return termsOfWord.memo(word);
+    if (!unspaced) return termsOfWord(word);
     const characters = [...unspaced.normalize('NFKC')];
     return characters.length > 1 ? pairsOf(characters) : characters;
   });
@@ -61,10 +74,10 @@ const MAX_MATCHING_WORDS = 20;
 /** The words of a text, as it spells them, that give one of the terms. */
 export function matchingWords(text: string, terms: ReadonlySet<string>): string[] {
   const words = new Set<string>();
-  for (const [word, unspaced] of text.matchAll(WORD)) {
+  for (const [word, unspaced] of wordsIn(text)) {
     if (words.size >= MAX_MATCHING_WORDS) break;
     if (unspaced) for (const part of matchingParts(unspaced, terms)) words.add(part);
-    else if (termsOfWord.memo(word).some((term) => terms.has(term))) words.add(word);
+    else if (termsOfWord(word).some((term) => terms.has(term))) words.add(word);
   }
   return [...words];
 }

@@ -20,6 +20,8 @@ export class VectorsLost extends Error {}
 const TIMEOUT_MS = { query: 5000, write: 60_000 };
 /** Keeps a request well under Chroma's 40 MiB, whatever the model's width. */
 const MAX_FLOATS_PER_WRITE = 1_000_000;
+/** With Chroma's default `ef_search` of 100, a search of 30,000 chunks missed 8% of the true top ten. */
+const HNSW = { space: 'cosine', ef_search: 400 } as const;
 const LIST_PAGE = 100;
 const RECORD_PAGE = 5000;
 
@@ -98,12 +100,11 @@ export class VectorIndex {
   async writer(model: string, scope: GrantedScope) {
     const name = collectionName(this.layout, model, scope);
     const write = <Result>(work: () => Promise<Result>) => this.call(name, TIMEOUT_MS.write, work);
-    const configuration = { hnsw: { space: 'cosine' as const } };
     const collection =
       this.collections.get(name) ??
       this.remember(
         await write(() =>
-          this.client.getOrCreateCollection({ name, configuration, embeddingFunction: null }),
+          this.client.getOrCreateCollection({ name, configuration: { hnsw: HNSW }, embeddingFunction: null }),
         ),
       );
     const keyOf = (seq: number) => keyOfChunk({ scopeId: scope.id, seq });

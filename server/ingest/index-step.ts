@@ -1,5 +1,6 @@
 import { uniqBy } from 'es-toolkit';
 import type { GrantedScope } from '@/server/core/grant';
+import { giveWay } from '@/server/core/right-of-way';
 import { embedEach } from '@/server/embedding/embed-each';
 import { type Embedder, EmbedderError } from '@/server/embedding/embedder';
 import type { VectorIndex } from '@/server/indexes/vector-index';
@@ -68,6 +69,7 @@ export async function indexStep(
     const retryAt = new Date(Date.now() + Math.min(2000 * 2 ** attempts, LONGEST_RETRY_MS));
     return error === undefined ? [] : [{ seq, error, retryAt }];
   });
+  await giveWay();
   await collection.add(ready);
   await backlog.finish({ indexed: ready.map(({ seq }) => seq), failed });
   // When a whole step's texts fail one by one, the embedder is the likelier cause.

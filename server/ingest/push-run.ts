@@ -14,7 +14,7 @@ import type { Preparation } from './prepare';
 import type { Tally } from './tally';
 
 /** One transaction's worth: other tenants' writes get their turn in between. */
-const BATCH = { files: 200, characters: 500_000 };
+const BATCH = { files: 100, characters: 200_000 };
 
 export interface PushTools {
   /** The branch that the repo follows from now on, if the push says. */

@@ -6,18 +6,18 @@ const VECTOR_SHARE = 0.55;
 /** Added to a score that runs to 1. A definition outranks all else; a phrase, all but a much better match. */
 const LEAD = { name: 2, phrase: 0.3 };
 
+const byScore = (one: Hit, other: Hit) => other.score - one.score;
+
 /** Keeps each chunk's best hit, best first. A long chunk has one hit for each of its windows. */
-export const bestFirst = (hits: Hit[]) =>
-  uniqBy(
-    hits.toSorted((a, b) => b.score - a.score),
-    keyOfChunk,
-  );
+export const bestFirst = (hits: Hit[]) => uniqBy(hits.toSorted(byScore), keyOfChunk);
 
 function added(...rankings: Hit[][]) {
   const totals = new Map<string, Hit>();
-  for (const hit of rankings.flat())
-    totals.set(keyOfChunk(hit), { ...hit, score: hit.score + (totals.get(keyOfChunk(hit))?.score ?? 0) });
-  return bestFirst([...totals.values()]);
+  for (const { scopeId, seq, score } of rankings.flat()) {
+    const key = keyOfChunk({ scopeId, seq });
+    totals.set(key, { scopeId, seq, score: score + (totals.get(key)?.score ?? 0) });
+  }
+  return [...totals.values()].sort(byScore);
 }
 
 const leads = (hits: KeywordHit[]) =>

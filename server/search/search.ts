@@ -1,7 +1,9 @@
+import { setImmediate } from 'node:timers/promises';
 import type { Substrate } from '@/server/core/access';
 import { type Hit, keyOfChunk } from '@/server/core/chunk';
 import { allowsNothing, type ChunkFilter, passes } from '@/server/core/facets';
 import type { GrantedScope, TenantGrant } from '@/server/core/grant';
+import { withRightOfWay } from '@/server/core/right-of-way';
 import { storableText } from '@/server/core/text';
 import { type Embedder, EmbedderError } from '@/server/embedding/embedder';
 import type { KeywordIndex } from '@/server/indexes/keyword-index';
@@ -70,7 +72,7 @@ export function createSearch({ store, embedder, vectors, keywords, onVectorsLost
     return `Some content is not embedded yet, so only keywords find it.${cause ? ` ${cause}` : ''}`;
   }
 
-  return async function search(grant: TenantGrant, request: SearchRequest) {
+  async function search(grant: TenantGrant, request: SearchRequest) {
     const { mode, limit } = request;
     store.activity.count(grant, { searches: 1 });
     const query = storableText(request.query);
@@ -99,10 +101,18 @@ export function createSearch({ store, embedder, vectors, keywords, onVectorsLost
     }
     const byKeyword = (depth: number) => keywords.search(reader.scopes, query, request, depth);
 
+    /** The keyword index holds this thread, so Chroma is sent its queries first and works meanwhile. */
+    async function afterVectorQueries() {
+      await queryVector?.then(
+        () => setImmediate(),
+        () => {},
+      );
+    }
+
     async function rank(depth: number) {
       const [semantic, lexical] = await Promise.all([
         byVector(depth),
-        mode === 'vector' ? undefined : byKeyword(depth),
+        mode === 'vector' ? undefined : afterVectorQueries().then(() => byKeyword(depth)),
       ]);
       if (semantic && !lexical)
         return { ...semantic, hits: semantic.exhausted ? semantic.hits : semantic.hits.slice(0, depth) };
@@ -125,7 +135,9 @@ export function createSearch({ store, embedder, vectors, keywords, onVectorsLost
         return { results, degradedReason: vectorFailure ?? (await backlog) };
       }
     }
-  };
+  }
+
+  return (grant: TenantGrant, request: SearchRequest) => withRightOfWay(search(grant, request));
 }
 
 export type Search = ReturnType<typeof createSearch>;

@@ -10,7 +10,8 @@ export type StampedChunk = Chunk & Pick<GrantedScope, 'tenantId' | 'visibility'>
 export const stamped = ({ tenantId, visibility }: GrantedScope, rows: Chunk[]): StampedChunk[] =>
   rows.map((row) => ({ ...row, tenantId, visibility }));
 
-const CHANGES_PER_PAGE = 200;
+/** Indexing a page holds up every request, for about 4 ms. */
+const CHANGES_PER_PAGE = 32;
 
 /** A scope's history for the keyword index, which holds all of the scope whoever is asking. */
 export function scopeHistory(sql: Sql) {

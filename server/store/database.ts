@@ -1,7 +1,7 @@
-import { setImmediate } from 'node:timers/promises';
 import { PrismaBetterSqlite3 } from '@prisma/adapter-better-sqlite3';
 import { chunk } from 'es-toolkit';
 import pLimit from 'p-limit';
+import { giveWay } from '@/server/core/right-of-way';
 import { DAY_MS } from '@/server/core/time';
 import { type Prisma, PrismaClient } from './generated/client';
 import { Journal } from './journal';
@@ -82,15 +82,17 @@ export function openDatabase(file: string, { journalFolder, isScratch }: Databas
 }
 
 const SLICE_ROWS = 500;
+const QUICK_ROWS = 100;
 
 /** Keeps statements under the parameter limit, and lets other requests run between them. */
 export async function inSlices<Item, Result>(
   items: readonly Item[],
   run: (slice: Item[]) => PromiseLike<Result>,
+  rows = SLICE_ROWS,
 ): Promise<Result[]> {
   const results: Result[] = [];
-  for (const slice of chunk(items, SLICE_ROWS)) {
-    if (results.length > 0) await setImmediate();
+  for (const slice of chunk(items, rows)) {
+    if (results.length > 0 || slice.length > QUICK_ROWS) await giveWay();
     results.push(await run(slice));
   }
   return results;

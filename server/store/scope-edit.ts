@@ -12,6 +12,9 @@ export interface Usage {
   bytes: number;
 }
 
+/** Few, because every other request waits while they are written. */
+const CHUNKS_PER_INSERT = 25;
+
 /** Collects one transaction's changes to a scope, and keeps its version, logs and counts in step. */
 export class ScopeEdit {
   private readonly added: Prisma.ChunkCreateManyInput[] = [];
@@ -63,10 +66,14 @@ export class ScopeEdit {
         data: slice.map(({ version, seq }) => ({ scopeId, version, seq, inChroma: true })),
       });
     });
-    await inSlices(this.added, async (data) => {
-      await sql.chunk.createMany({ data });
-      await sql.backlog.createMany({ data: data.map(({ seq }) => ({ scopeId, seq })) });
-    });
+    await inSlices(
+      this.added,
+      async (data) => {
+        await sql.chunk.createMany({ data });
+        await sql.backlog.createMany({ data: data.map(({ seq }) => ({ scopeId, seq })) });
+      },
+      CHUNKS_PER_INSERT,
+    );
     draftOf(sql)?.count(this.scope, this.added.length - this.removed.length);
     await this.dropUnusedVectors();
     await this.countIntoRepos();
