@@ -13,13 +13,21 @@ export async function timed(work) {
   return performance.now() - startedAt;
 }
 
+const CALLS_PER_TURN = 10;
+/** A model's threads spin for a while after its last run, which must not be charged to the next side. */
+const SETTLE_MS = 30;
+
 /** The times of several calls, after a warm-up. They take turns, so that a busy moment costs all of them alike. */
 export async function inTurns(calls, rounds) {
   const times = calls.map(() => []);
-  for (let round = -Math.ceil(rounds / 8); round < rounds; round++) {
+  const turn = Math.min(CALLS_PER_TURN, rounds);
+  for (let done = -turn; done < rounds; done += turn) {
     for (const [at, call] of calls.entries()) {
-      const ms = await timed(call);
-      if (round >= 0) times[at].push(ms);
+      await sleep(SETTLE_MS);
+      for (let count = 0; count < turn; count++) {
+        const ms = await timed(call);
+        if (done >= 0) times[at].push(ms);
+      }
     }
   }
   return times;

@@ -11,6 +11,7 @@ import { embedQueries, recallAt10 } from './recall';
 import { TIMED, workload } from './workload';
 
 const CLIENTS = 16;
+const WARM_UP_SECONDS = 8;
 const THROUGHPUT_SECONDS = { quick: 5, full: 15 };
 
 async function openSide(tenants, load, options, cleanUp) {
@@ -76,6 +77,9 @@ async function searchesPerSecond(side, slugs, seconds) {
   return (searches * 1000) / ms;
 }
 
+/** Until code is compiled and indexes are read, as in a server that has been running. */
+const warmUp = (side, tenants) => searchesPerSecond(side, [...tenants.keys()], WARM_UP_SECONDS);
+
 const worst = (table, figure) => Math.min(...Object.values(table).map((row) => row[figure]));
 const chunksIn = (tenants) => [...tenants.values()].flat().length;
 
@@ -88,10 +92,10 @@ export async function benchSearch(options, cleanUp) {
   const ours = await open(load.tenants);
   const baseline = await openBaselineBeside(ours, load, options, cleanUp);
 
-  say('Search: one client, then 16…');
-  const search = await latencies(ours, baseline, rounds);
+  say('Search: 16 clients, then one…');
   const seconds = THROUGHPUT_SECONDS[quick ? 'quick' : 'full'];
   const rateOf = (side) => searchesPerSecond(side, [...load.tenants.keys()], seconds);
+  for (const side of [ours, baseline]) await warmUp(side, load.tenants);
   let searchRate;
   const { peakMiB } = await withPeakMemory(
     () => ours.pids,
@@ -100,9 +104,11 @@ export async function benchSearch(options, cleanUp) {
     },
   );
   const baselineRate = await rateOf(baseline);
+  const search = await latencies(ours, baseline, rounds);
 
   say('Search: beside other tenants that hold a tenth as much…');
   const amongFewer = await open(new Map(load.tenth).set(SHARED_TENANT, load.tenants.get(SHARED_TENANT)));
+  await warmUp(amongFewer, load.tenth);
   const [amongManyMs, amongFewerMs] = await medians(
     [ours, amongFewer].map((side) => () => side.search(TIMED.small)),
     rounds,
@@ -126,11 +132,9 @@ export async function benchSearch(options, cleanUp) {
 
   say('Search: a tenth of everything, then the shared layout…');
   const tenth = await open(load.tenth);
-  const searchAtATenth = await latencies(
-    tenth,
-    await openBaselineBeside(tenth, load, options, cleanUp),
-    rounds / 2,
-  );
+  const tenthBaseline = await openBaselineBeside(tenth, load, options, cleanUp);
+  for (const side of [tenth, tenthBaseline]) await warmUp(side, load.tenth);
+  const searchAtATenth = await latencies(tenth, tenthBaseline, rounds / 2);
   await tenth.server.stop();
   await ours.server.restart({ BULKHEAD_INDEX_LAYOUT: 'shared' });
   await untilIndexed(ours.server);

@@ -9,7 +9,8 @@ import { TestServer } from '@/test/support/server';
 const TENANT = 'eval';
 
 /** Runs the built server on a home that may be kept between runs, so that nothing is embedded twice. */
-export async function inHome(home: string, work) {
+export async function inHome(settings, work) {
+  const home = settings.BULKHEAD_HOME;
   const tokenFile = join(home, 'operator-token');
   mkdirSync(home, { recursive: true });
   if (!existsSync(tokenFile)) writeFileSync(tokenFile, randomBytes(24).toString('hex'), { mode: 0o600 });
@@ -18,7 +19,7 @@ export async function inHome(home: string, work) {
   const server = new TestServer();
   rmdirSync(server.home);
   server.url = `http://127.0.0.1:${port}`;
-  server.settings = { BULKHEAD_HOME: home, BULKHEAD_BOOTSTRAP_TOKEN: token, PORT: String(port) };
+  server.settings = { ...settings, BULKHEAD_BOOTSTRAP_TOKEN: token, PORT: String(port) };
   server.operator = server.as(token);
   await server.start();
   try {

@@ -26,6 +26,7 @@ const program = new Command('npm run eval --')
   .argument('<folder...>', 'folders with corpus.jsonl, queries.jsonl and qrels/test.tsv')
   .option('--names', "take the folders as source trees, and search for their functions' names")
   .option('--keep <folder>', "keep the servers' data here, so that the next run embeds only what changed")
+  .option('--model <folder>', 'use this ONNX model instead of the default one')
   .option('--json', 'print JSON')
   .parse();
 const options = program.opts();
@@ -33,12 +34,19 @@ const { run, columns, cells } = MEASURES[options.names ? 'names' : 'relevance'];
 // npm runs scripts in the package's folder, not the caller's.
 const fromCaller = (path: string) => resolve(process.env.INIT_CWD ?? '', path);
 const homes = options.keep ? fromCaller(options.keep) : scratchFolder();
+const model = options.model && { BULKHEAD_EMBED_MODEL: fromCaller(options.model) };
 
 try {
   const sets = [];
   for (const folder of program.args.map((path) => realpathSync(fromCaller(path)))) {
     const name = basename(folder);
-    sets.push({ name, ...(await run(folder, join(homes, `${name}-${sha256(folder).slice(0, 8)}`))) });
+    sets.push({
+      name,
+      ...(await run(folder, {
+        BULKHEAD_HOME: join(homes, `${name}-${sha256(folder).slice(0, 8)}`),
+        ...model,
+      })),
+    });
   }
   const rows = sets.flatMap(({ name, documents, queries, modes }) =>
     Object.entries(modes).map(([mode, figures]) => [name, documents, queries, mode, ...cells(figures)]),

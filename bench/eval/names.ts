@@ -22,7 +22,7 @@ function definitionsIn(folder: string, path: string) {
 }
 
 /** How often a search for a function's name puts the lines of its definition first. */
-export async function measureNames(folder: string, home: string) {
+export async function measureNames(folder: string, settings) {
   const paths = await listPaths(folder, false);
   const all = paths.filter((path) => SOURCE.test(path)).flatMap((path) => definitionsIn(folder, path));
   const unique = Object.values(groupBy(all, ({ name }) => ` ${name}`)).flatMap((same) =>
@@ -31,7 +31,7 @@ export async function measureNames(folder: string, home: string) {
   const sample = sortBy(unique, [({ name }) => sha256(name)]).slice(0, SAMPLE);
   if (sample.length === 0) throw new Error(`${folder} holds no function with a name of its own.`);
 
-  return inHome(home, async (agent, server) => {
+  return inHome(settings, async (agent, server) => {
     const pushed = await server.cli(agent, ['push', folder, '--repo', 'repo', '--no-wait', '--json']);
     if (pushed.code !== 0) throw new Error(pushed.stderr);
     await untilEmbedded(agent);

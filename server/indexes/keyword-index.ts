@@ -108,6 +108,11 @@ export class KeywordIndex {
     return this.healing(scope, () => this.follow(scope));
   }
 
+  /** Catches up by some versions only. One that is too far behind for that is left to `catchUp`. */
+  advance(scope: GrantedScope, versions: number) {
+    return this.healing(scope, () => this.follow(scope, versions));
+  }
+
   drop(scope: GrantedScope) {
     return this.turns.take(scope.id, async () => this.discard(scope));
   }
@@ -116,12 +121,16 @@ export class KeywordIndex {
     this.files.clear();
   }
 
-  private follow(scope: GrantedScope) {
+  private follow(scope: GrantedScope, mostVersions?: number) {
     return this.turns.take(scope.id, async () => {
-      const target = await this.history.version(scope);
-      const behind = target - this.files.memo(scope.id).version();
+      const latest = await this.history.version(scope);
+      const behind = latest - this.files.memo(scope.id).version();
       // Ahead of SQL means that the database was put back to an earlier state.
-      if (behind < 0 || behind > REMOVALS_KEPT_FOR_VERSIONS) this.discard(scope);
+      if (behind < 0 || behind > REMOVALS_KEPT_FOR_VERSIONS) {
+        if (mostVersions) return;
+        this.discard(scope);
+      }
+      const target = latest - Math.max(0, behind - (mostVersions ?? behind));
       for (
         let at = this.files.memo(scope.id).version();
         at < target;

@@ -21,7 +21,7 @@ const TIMEOUT_MS = { query: 5000, write: 60_000 };
 /** Keeps a request well under Chroma's 40 MiB, whatever the model's width. */
 const MAX_FLOATS_PER_WRITE = 1_000_000;
 /** With Chroma's default `ef_search` of 100, a search of 30,000 chunks missed 8% of the true top ten. */
-const HNSW = { space: 'cosine', ef_search: 400 } as const;
+const HNSW = { space: 'cosine', ef_search: 400, sync_threshold: 5000 } as const;
 const LIST_PAGE = 100;
 const RECORD_PAGE = 5000;
 

@@ -5,7 +5,6 @@ import type { GrantedScope, TenantGrant } from '@/server/core/grant';
 import { log } from '@/server/core/log';
 import { Turns } from '@/server/core/turns';
 import { EmbedderError } from '@/server/embedding/embedder';
-import type { KeywordIndex } from '@/server/indexes/keyword-index';
 import type { Store } from '@/server/store/store';
 import { FairQueue, type ScopeName } from './fair-queue';
 import { checkIndex } from './index-check';
@@ -13,7 +12,6 @@ import { indexStep, type StepParts } from './index-step';
 
 interface Parts extends StepParts {
   store: Store;
-  keywords: KeywordIndex;
   backgroundGrant(tenantId: string): TenantGrant;
 }
 

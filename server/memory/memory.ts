@@ -24,8 +24,8 @@ interface Recall {
   ownOnly: boolean;
 }
 
-/** Long enough for a memory that was saved just now to get its vector. */
-const FRESHNESS_WAIT_MS = 1000;
+/** Long enough for a memory that was saved just now to get its vector, also behind a step of a push. */
+const FRESHNESS_WAIT_MS = 3000;
 
 const todaysSession = ({ actor }: TenantGrant) =>
   `${new Date().toISOString().slice(0, 10)}-${actor.id.slice(-8)}`;

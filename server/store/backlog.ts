@@ -2,6 +2,7 @@ import { type Embedding, REMOVALS_KEPT_FOR_VERSIONS } from '@/server/core/chunk'
 import type { GrantedScope, TenantGrant } from '@/server/core/grant';
 import { change } from './change';
 import { type Database, findInSlices, inSlices, type Sql } from './database';
+import { insertRows } from './insert-rows';
 import { granted } from './scopes';
 import { pack, unpack } from './vector-rows';
 
@@ -10,11 +11,6 @@ export async function queueAll(sql: Sql, scopeId: string, collectionId: string |
   await sql.$executeRaw`INSERT INTO "Backlog" ("scopeId", "seq")
     SELECT "scopeId", "seq" FROM "Chunk" WHERE "scopeId" = ${scopeId}`;
   await sql.scope.updateMany({ where: { id: scopeId }, data: { collectionId } });
-}
-
-export interface FinishedChunks {
-  indexed: number[];
-  failed: { seq: number; error: string; retryAt: Date }[];
 }
 
 /** What one scope still owes the vector index. None of it changes content, so none of it is audited. */
@@ -81,17 +77,23 @@ export function scopeBacklog({ read, write }: Database, { id: scopeId }: Granted
             (await sql.chunk.groupBy({ by: ['textHash'], where })).map((row) => row.textHash),
           );
           await sql.vector.deleteMany({ where });
-          await sql.vector.createMany({
-            data: slice
+          await insertRows(
+            sql,
+            'vector',
+            slice
               .filter(([textHash]) => live.has(textHash))
               .map(([textHash, embedding]) => ({ scopeId, textHash, model, ...pack(embedding) })),
-          });
+          );
         }),
       ),
 
-    finish: ({ indexed, failed }: FinishedChunks) =>
+    finish: (indexed: number[]) =>
+      write((sql) =>
+        inSlices(indexed, (seqs) => sql.backlog.deleteMany({ where: { scopeId, seq: { in: seqs } } })),
+      ),
+
+    fail: (failed: { seq: number; error: string; retryAt: Date }[]) =>
       write(async (sql) => {
-        await inSlices(indexed, (seqs) => sql.backlog.deleteMany({ where: { scopeId, seq: { in: seqs } } }));
         for (const { seq, ...failure } of failed) {
           await sql.backlog.updateMany({
             where: { scopeId, seq },

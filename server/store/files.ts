@@ -9,6 +9,7 @@ import { type Database, findInSlices, inSlices, type Sql } from './database';
 import { diffFile } from './file-diff';
 import { filesOfRepo, noteDropped, overFiles, removeFiles, removeRepo, storedFiles } from './file-rows';
 import type { Prisma } from './generated/client';
+import { insertRows } from './insert-rows';
 import { draftOf } from './journal-draft';
 import { requireStillApproved } from './parser-rows';
 import { ScopeEdit } from './scope-edit';
@@ -95,7 +96,7 @@ async function replaceFiles(sql: Sql, scope: GrantedScope, stamp: Stamp, files: 
   }
 
   await overFiles(scope, rows, (where) => sql.file.deleteMany({ where }));
-  await inSlices(rows, (data) => sql.file.createMany({ data }));
+  await inSlices(rows, (data) => insertRows(sql, 'file', data));
   await edit.apply();
   noteDropped(sql, scope, superseded);
   const embedded = await embeddedTexts(

@@ -2,8 +2,9 @@ import type { ScopeKey } from '@/server/core/grant';
 import type { JournalHead, MemoryMatch, Operation } from '@/server/core/journal-entry';
 import { KEYS, type RegistryTable, ROWS } from '@/server/core/rows';
 import { queueAll } from './backlog';
-import { type Database, openDatabase } from './database';
+import { type Database, inSlices, openDatabase } from './database';
 import { fingerprint, type RowPage } from './dump';
+import { insertRows, isBulkTable } from './insert-rows';
 import { ledgerOf, setLedger } from './journal-draft';
 import { heldBy, recountRepos } from './losses';
 import { memoriesMatching, recountSessions } from './memory-rows';
@@ -35,7 +36,9 @@ export function loaderOf(database: Database) {
               scopeId: into.id,
               ...(table === 'chunk' && { seq: ++into.version }),
             }));
-            await modelOf(sql, table).createMany({ data });
+            await (isBulkTable(table)
+              ? inSlices(data, (slice) => insertRows(sql, table, slice as never))
+              : modelOf(sql, table).createMany({ data }));
             await sql.scope.updateMany({ where: { id: into.id }, data: { version: into.version } });
           } else {
             throw new Error(`it has ${table} rows outside any scope`);

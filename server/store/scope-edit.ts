@@ -2,6 +2,7 @@ import { uniq } from 'es-toolkit';
 import type { ScopeKey } from '@/server/core/grant';
 import { findInSlices, inSlices, type Sql } from './database';
 import type { Prisma } from './generated/client';
+import { insertRows } from './insert-rows';
 import { draftOf } from './journal-draft';
 
 export type NewChunk = Omit<Prisma.ChunkCreateManyInput, 'scopeId' | 'seq'>;
@@ -69,8 +70,12 @@ export class ScopeEdit {
     await inSlices(
       this.added,
       async (data) => {
-        await sql.chunk.createMany({ data });
-        await sql.backlog.createMany({ data: data.map(({ seq }) => ({ scopeId, seq })) });
+        await insertRows(sql, 'chunk', data);
+        await insertRows(
+          sql,
+          'backlog',
+          data.map(({ seq }) => ({ scopeId, seq })),
+        );
       },
       CHUNKS_PER_INSERT,
     );
