@@ -86,8 +86,7 @@ test('6,000 chunks stay within the caps of embedder and store, through one failu
     records: 6000,
     missing: 0,
   });
-  // Only the answered part of the step that failed is asked for twice.
-  expect(embedder.inputs().length).toBeLessThanOrEqual(6050);
+  expect(embedder.inputs().length).toBe(6000);
 });
 
 test('after heavy deleting and rewriting, each survivor is found by its own text', async () => {

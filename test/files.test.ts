@@ -45,6 +45,7 @@ test.each([
   ['a.md', utf16('数据库连接超时后自动重试\n'), /UTF-16/],
   ['a.md', utf16('数据库连接超时后自动重试'), /UTF-16/],
   ['a.md', utf16('Паром отходит в девять часов\n'), /UTF-16/],
+  ['table.bin', Buffer.from([1, 0, 0, 0, 2, 0, 0, 0, 3, 0, 0, 0, 4]), /binary/],
   ['gbk.md', Buffer.from('2320cafdbeddbfe2c1acbdd30a', 'hex'), /not valid UTF-8/],
   ['damaged.md', Buffer.concat([Buffer.from(CLEAN), Buffer.from([0xff])]), /not valid UTF-8/],
   ['web/package-lock.json', Buffer.from('{}'), /lock file/],

@@ -52,7 +52,7 @@ export function looksWide(text: string): boolean {
   const sample = text.slice(0, SAMPLE);
   if (!sample.includes('\0')) return false;
   const besideBlanks = !sample.includes('\0\0') && countIn(sample, /\0\s|\s\0/g) > countIn(sample, /\s/g) / 2;
-  return besideBlanks || countIn(sample, /[^\0]\0{1,3}(?!\0)/g) > Math.max(1, sample.length / 5);
+  return besideBlanks || countIn(sample, /[\s!-~]\0{1,3}(?!\0)/g) > Math.max(1, sample.length / 5);
 }
 
 /**

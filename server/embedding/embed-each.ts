@@ -4,8 +4,15 @@ import { type Embedder, EmbedderError } from './embedder';
 
 type Text = { textHash: string; name: string; content: string };
 
-/** Halves a failing batch until the texts at fault are alone, so that they cost no others their vectors. */
-export async function embedEach(embedder: Embedder, all: Text[]) {
+/**
+ * Halves a failing batch until the texts at fault are alone, so that they cost no others their vectors.
+ * What was answered before an outage is saved too, so it is not paid for twice.
+ */
+export async function embedEach(
+  embedder: Embedder,
+  all: Text[],
+  save: (made: Map<string, Embedding>) => Promise<unknown>,
+) {
   const made = new Map<string, Embedding>();
   const refused = new Map<string, EmbedderError>();
   async function attempt(texts: Text[]) {
@@ -18,6 +25,10 @@ export async function embedEach(embedder: Embedder, all: Text[]) {
       else for (const half of chunk(texts, Math.ceil(texts.length / 2))) await attempt(half);
     }
   }
-  if (all.length > 0) await attempt(all);
+  try {
+    for (const batch of chunk(all, embedder.batchSize())) await attempt(batch);
+  } finally {
+    if (made.size > 0) await save(made);
+  }
   return { made, refused };
 }

@@ -13,6 +13,8 @@ export interface Embedder {
   window(): WindowSpec;
   /** Why it cannot embed, as far as is known without trying. */
   fault(): string | null;
+  /** How many texts succeed or fail together. */
+  batchSize(): number;
   /** A long text gives several vectors; nothing is cut off. */
   embed(texts: string[]): Promise<Embedding[]>;
   /** Does not queue behind `embed`. */

@@ -53,6 +53,7 @@ export async function startLocalEmbedder(settings: Settings, reporter: ModelRepo
     model: () => loaded().id,
     window: () => ({ tokens: windowTokens, tokenizerFolder: files?.folder ?? null }),
     fault: () => (files ? null : NOT_LOADED),
+    batchSize: () => Number.MAX_SAFE_INTEGER,
     embed(texts) {
       // A call queues only what keeps the threads busy, so another tenant's text waits for a few, not for all.
       const fewAtATime = pLimit(bulk.maxThreads + 1);

@@ -90,6 +90,7 @@ export function remoteEmbedder(name: keyof typeof PROVIDERS, settings: Settings[
     model: () => `${name}:${model}`,
     window: () => window,
     fault: () => lastOutage,
+    batchSize: () => batchSize,
     async embed(texts) {
       const windows = texts.map(windowsOf);
       const vectors: Float32Array[] = [];

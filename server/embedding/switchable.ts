@@ -17,6 +17,7 @@ export class SwitchableEmbedder implements Embedder {
   model = () => this.current.model();
   window = () => this.current.window();
   fault = () => this.current.fault();
+  batchSize = () => this.current.batchSize();
   embed = (texts: string[]) => this.current.embed(texts);
   close = () => this.current.close();
 

@@ -34,8 +34,7 @@ function oneStepsWorth(unembedded: Due[]) {
 /** Vectors are saved before Chroma sees them, so none is paid for twice. */
 async function embedSome(unembedded: Due[], model: string, backlog: ScopeBacklog, embedder: Embedder) {
   const rows = await backlog.texts(oneStepsWorth(unembedded).map(({ seq }) => seq));
-  const { made, refused } = await embedEach(embedder, rows);
-  if (made.size > 0) await backlog.saveEmbeddings(model, made);
+  const { made, refused } = await embedEach(embedder, rows, (some) => backlog.saveEmbeddings(model, some));
   const failed = unembedded.flatMap(({ seq, textHash, attempts }) => {
     const error = refused.get(textHash)?.message;
     const retryAt = new Date(Date.now() + Math.min(2000 * 2 ** attempts, LONGEST_RETRY_MS));

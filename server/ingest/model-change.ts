@@ -58,10 +58,9 @@ export function createModelChange({
         for await (const { size, lacking } of vectors.pages()) {
           for (const rows of chunk(lacking, TEXTS_AT_ONCE)) {
             stopping.signal.throwIfAborted();
-            const { made, refused } = await embedEach(next, rows);
+            const { made, refused } = await embedEach(next, rows, vectors.save);
             // A model that takes no text at all must not replace one that works.
             if (made.size === 0 && rows.length > 1) throw [...refused.values()][0];
-            await vectors.save(made);
             progress.error = null;
           }
           progress.done = Math.min(progress.done + size, progress.total);
