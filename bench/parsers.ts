@@ -63,7 +63,7 @@ async function sandboxAlone(count) {
 }
 
 /** Whole pushes over HTTP, until the text is stored. Embedding runs meanwhile, as it does in use. */
-export async function benchParsers({ quick = false } = {}) {
+export async function benchParsers({ quick }) {
   const count = quick ? 500 : 3000;
   const sandboxedFilesPerSecond = await sandboxAlone(count);
   const server = await TestServer.start();
@@ -90,6 +90,3 @@ export async function benchParsers({ quick = false } = {}) {
     await server.dispose();
   }
 }
-
-// A bundle has one URL for all of its modules, and is named after its entry point.
-if (import.meta.url.endsWith('/bench-parsers.js')) console.log(JSON.stringify(await benchParsers(), null, 2));

@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { prepareFirstStart } from '@/server/auth/first-start';
 import { recoveryCause } from '@/server/backup/recover';
 import { openVault } from '@/server/backup/vault';
@@ -14,6 +15,9 @@ import { startServices } from '@/server/services/services';
 
 export { recoverAccess } from '@/server/host/recover-access';
 export { restoreOnHost } from '@/server/host/restore';
+
+// On a machine with memory to spare, V8 lets each thread's heap grow to four times what it holds.
+setFlagsFromString('--heap-growing-percent=30');
 
 export interface Reporter extends ModelReporter {
   /** The server waits until someone restores it through this link. */

@@ -45,17 +45,17 @@ async function measure(agent, { documents, queries }: ReturnType<typeof readBeir
 }
 
 /** Each mode with the corpus in one scope, then hybrid with every second document in the shared scope. */
-export async function measureRelevance(folder: string, homes: string) {
+export async function measureRelevance(folder: string, settings) {
   const set = readBeir(folder);
-  const [whole, split] = [join(homes, 'whole'), join(homes, 'split')];
+  const [whole, split] = ['whole', 'split'].map((name) => join(settings.BULKHEAD_HOME, name));
   const modes = {};
-  await inHome(whole, async (agent) => {
+  await inHome({ ...settings, BULKHEAD_HOME: whole }, async (agent) => {
     await load(agent, [...set.documents]);
     for (const mode of ['keyword', 'vector', 'hybrid']) modes[mode] = await measure(agent, set, mode);
   });
   // The copy brings the vectors of the half that stays.
   if (!existsSync(split)) cpSync(whole, split, { recursive: true });
-  await inHome(split, async (agent, server) => {
+  await inHome({ ...settings, BULKHEAD_HOME: split }, async (agent, server) => {
     const [own, shared] = partition([...set.documents], (_, at) => at % 2 === 0);
     await load(agent, own);
     await load(await server.agent(SHARED_TENANT), shared);

@@ -6,6 +6,7 @@ import type { AddedChunk, KeywordHit, ScopeChanges } from '@/server/core/chunk';
 import { type ChunkFilter, FACETS, type Facet, facetValues } from '@/server/core/facets';
 import { sha256 } from '@/server/core/ids';
 import { handlesOf } from './handles';
+import { leadingTerms } from './rarity';
 import { indexTerms } from './terms';
 
 /** A term in a chunk's name or path counts this many times. */
@@ -83,12 +84,16 @@ export function openKeywordFile(path: string) {
   const count = database
     .prepare<[string], number>('SELECT count(*) FROM chunks WHERE chunks MATCH ?')
     .pluck();
-  const best = database
-    .prepare<[string, number], [seq: number, title: string, body: string]>(
-      `SELECT rowid, title, body FROM chunks WHERE rowid IN (
-       SELECT rowid FROM chunks WHERE chunks MATCH ? ORDER BY bm25(chunks, ${TITLE_WEIGHT}, 1, 0) LIMIT ?)`,
-    )
-    .raw();
+  const bestWhere = (condition: string) =>
+    database
+      .prepare<(string | number)[], [seq: number, title: string, body: string]>(
+        `SELECT rowid, title, body FROM chunks WHERE rowid IN (
+         SELECT rowid FROM chunks WHERE ${condition} ORDER BY bm25(chunks, ${TITLE_WEIGHT}, 1, 0) LIMIT ?)`,
+      )
+      .raw();
+  const best = bestWhere('chunks MATCH ?');
+  // The plus keeps SQLite from running the first match once for each row of the second.
+  const bestAmong = bestWhere('chunks MATCH ? AND +rowid IN (SELECT rowid FROM chunks WHERE chunks MATCH ?)');
 
   return {
     version: () => readState.get()?.version ?? 0,
@@ -100,24 +105,31 @@ export function openKeywordFile(path: string) {
       advance.run(upTo, growth);
     }),
 
-    search({ terms, handle, phrase }: KeywordQuery, filter: ChunkFilter, limit: number) {
-      const facets = facetClauses(filter);
-      const within = (clause: string) => [clause, ...facets].join(' AND ');
-      const withAny = (some: string[]) => within(`{title body}: ${anyOf(some)}`);
-      const find = (match: string, exact?: KeywordMatch['exact']) =>
-        best.all(match, limit).map(([seq, title, body]) => ({ seq, title, body, exact }));
-      // Exact matches are asked for apart, since BM25 may rank them below the limit.
-      const matches = [
-        ...find(within(`facets: "${facet('handle', handle)}"`), 'name'),
-        ...(phrase ? find(within(`body: "${phrase}"`), 'phrase') : []),
-        ...(terms.length > 0 ? find(withAny(terms)) : []),
-      ];
-      return {
-        size: (facets.length > 0 ? count.get(facets.join(' AND ')) : readState.get()?.size) ?? 0,
-        chunksWithTerm: terms.map((term) => count.get(withAny([term])) ?? 0),
-        matches: uniqBy(matches, ({ seq }) => seq),
-      };
-    },
+    // A transaction, so that the file is locked once and not for each statement.
+    search: database.transaction(
+      ({ terms, handle, phrase }: KeywordQuery, filter: ChunkFilter, limit: number) => {
+        const facets = facetClauses(filter);
+        const within = (clause: string) => [clause, ...facets].join(' AND ');
+        const withAny = (some: string[]) => within(`{title body}: ${anyOf(some)}`);
+        const find = (match: string, exact?: KeywordMatch['exact'], among?: string) =>
+          (among ? bestAmong.all(match, among, limit) : best.all(match, limit)).map(([seq, title, body]) => ({
+            seq,
+            title,
+            body,
+            exact,
+          }));
+        const size = (facets.length > 0 ? count.get(facets.join(' AND ')) : readState.get()?.size) ?? 0;
+        const chunksWithTerm = terms.map((term) => count.get(withAny([term])) ?? 0);
+        const leading = leadingTerms(terms, chunksWithTerm, size, limit);
+        // Exact matches are asked for apart, since BM25 may rank them below the limit.
+        const matches = [
+          ...find(within(`facets: "${facet('handle', handle)}"`), 'name'),
+          ...(phrase ? find(within(`body: "${phrase}"`), 'phrase') : []),
+          ...(terms.length > 0 ? find(withAny(terms), undefined, leading && anyOf(leading)) : []),
+        ];
+        return { size, chunksWithTerm, matches: uniqBy(matches, ({ seq }) => seq) };
+      },
+    ),
 
     close: () => database.close(),
   };

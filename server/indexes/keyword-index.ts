@@ -16,6 +16,7 @@ import {
   openKeywordFile,
   TITLE_WEIGHT,
 } from './keyword-file';
+import { rarityOf } from './rarity';
 import { indexTerms, queryTerms } from './terms';
 
 /** Raise it when terms or the table change: older files are then ignored and made again. */
@@ -43,7 +44,7 @@ function rankTogether(terms: string[], found: ScopeMatches[]): KeywordHit[] {
   const size = sumBy(found, (scope) => scope.size);
   const weighted = terms.map((term, at) => {
     const withTerm = sumBy(found, (scope) => scope.chunksWithTerm[at] ?? 0);
-    return { term, rarity: Math.log(1 + (size - withTerm + 0.5) / (withTerm + 0.5)) };
+    return { term, rarity: rarityOf(withTerm, size) };
   });
   const ceiling = sumBy(weighted, ({ rarity }) => rarity);
   const lengthOf = ({ title, body }: KeywordMatch) => title.length + body.length + 1;

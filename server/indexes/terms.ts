@@ -1,4 +1,3 @@
-import { LRUCache } from 'lru-cache';
 import { stemmer } from 'stemmer';
 
 /** Scripts that put no blanks between words. */
@@ -26,12 +25,14 @@ function stemParts(word: string) {
   return terms.map((term) => stemmer(term.replace(/[^\p{L}\p{M}\p{N}]/gu, ''))).filter(Boolean);
 }
 
-const knownWords = new LRUCache<string, string[]>({ max: 100_000 });
+const MAX_KNOWN_WORDS = 50_000;
+/** A plain map: keeping an LRU order cost more than all else in reading a known word. */
+const knownWords = new Map<string, string[]>();
 
-/** Not the cache's own `memo`, which costs as much as all else in indexing a known word. */
 function termsOfWord(word: string) {
   let terms = knownWords.get(word);
   if (!terms) {
+    if (knownWords.size === MAX_KNOWN_WORDS) knownWords.clear();
     terms = stemParts(word);
     knownWords.set(word, terms);
   }

@@ -1,4 +1,5 @@
 import { uniqBy } from 'es-toolkit';
+import { allEnded } from '@/server/core/all-ended';
 import type { GrantedScope } from '@/server/core/grant';
 import { giveWay } from '@/server/core/right-of-way';
 import { embedEach } from '@/server/embedding/embed-each';
@@ -8,7 +9,7 @@ import type { VectorIndex } from '@/server/indexes/vector-index';
 import type { ScopeBacklog } from '@/server/store/backlog';
 
 /** A step is the unit of fairness between tenants, so its slow part, embedding, is kept short. */
-const STEP = { rows: 256, rowsInRebuild: 1000, textsToEmbed: 128, bytesToEmbed: 100_000 };
+const STEP = { rows: 256, rowsInRebuild: 2500, textsToEmbed: 128, bytesToEmbed: 100_000 };
 const LONGEST_RETRY_MS = 5 * 60_000;
 
 export interface StepParts {
@@ -92,7 +93,6 @@ export async function indexStep(
   }
   const unembedded = due.filter(({ textHash }) => !embeddings.has(textHash));
   // Chroma takes what the last step embedded while the model works on the next.
-  const outcomes = await Promise.allSettled([embedSome(unembedded, model, backlog, embedder), write()]);
-  for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
+  await allEnded([embedSome(unembedded, model, backlog, embedder), write()]);
   return true;
 }

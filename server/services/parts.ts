@@ -9,6 +9,7 @@ import { nextAuthOptions, passwordGuard } from '@/server/auth/sign-in';
 import { createBackups } from '@/server/backup/backups';
 import { rollForward } from '@/server/backup/roll-forward';
 import { JOURNAL_FOLDER, type Vault } from '@/server/backup/vault';
+import { allEnded } from '@/server/core/all-ended';
 import type { GrantedScope } from '@/server/core/grant';
 import { log } from '@/server/core/log';
 import { sealer } from '@/server/core/sealed';
@@ -40,6 +41,12 @@ async function startChroma({ cache, home }: Settings, reporter: ModelReporter, o
   return chroma;
 }
 
+async function startSwitchable(settings: Settings, reporter: ModelReporter, onStop: OnStop) {
+  const embedder = new SwitchableEmbedder(await startEmbedder(settings, reporter));
+  onStop(() => embedder.close());
+  return embedder;
+}
+
 async function startIndexes(
   settings: Settings,
   chosen: Settings['embedder'],
@@ -47,10 +54,10 @@ async function startIndexes(
   reporter: ModelReporter,
   onStop: OnStop,
 ) {
-  const embedder = new SwitchableEmbedder(await startEmbedder({ ...settings, embedder: chosen }, reporter));
-  onStop(() => embedder.close());
-
-  const ownChroma = settings.chromaUrl ? undefined : await startChroma(settings, reporter, onStop);
+  const [embedder, ownChroma] = await allEnded([
+    startSwitchable({ ...settings, embedder: chosen }, reporter, onStop),
+    settings.chromaUrl ? undefined : startChroma(settings, reporter, onStop),
+  ]);
   const vectors = new VectorIndex(ownChroma?.url ?? settings.chromaUrl ?? '', settings.layout, () =>
     ownChroma?.removeOrphans(),
   );

@@ -1,4 +1,5 @@
 import { uniq } from 'es-toolkit';
+import { allEnded } from '@/server/core/all-ended';
 import { DEPLOYMENT_CHAIN } from '@/server/core/audit-heads';
 import { Refusal } from '@/server/core/errors';
 import { log } from '@/server/core/log';
@@ -48,12 +49,11 @@ export class Journal {
         const entriesOf = (name: string) => rows.filter(({ stream }) => stream === name);
         // First, because a tenant's entries may name a person that this one makes.
         await this.files.append(DEPLOYMENT_CHAIN, entriesOf(DEPLOYMENT_CHAIN));
-        const outcomes = await Promise.allSettled(
+        await allEnded(
           uniq(rows.map(({ stream }) => stream)).map((stream) =>
             this.files.append(stream, entriesOf(stream)),
           ),
         );
-        for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
         this.copiedUpTo = rows.at(-1)?.id ?? this.copiedUpTo;
         more = rows.length === OUTBOX_PAGE;
       }
