@@ -26,7 +26,7 @@ interface CodeViewProps {
 
 export function CodeView({ code, path, startLine, marks = [], collapseTo, className }: CodeViewProps) {
   const [expanded, setExpanded] = useState(false);
-  const lines = useMemo(() => code.replace(/\r?\n$/, '').split(/\r?\n/), [code]);
+  const lines = useMemo(() => code.trimEnd().split(/\r?\n/), [code]);
   const tokens = useTokens(code, path);
   const pattern = wordPattern(marks);
 
