@@ -15,8 +15,6 @@ export function workerPool<Task, Result>(name: `${string}-worker`, lane: 'bulk' 
     filename: workerFile(name),
     idleTimeout: 5 * 60_000,
     recordTiming: false,
-    // Tasks are small, and the default costs each thread 48 MiB.
-    resourceLimits: { maxYoungGenerationSizeMb: 12 },
     ...sizing,
   });
   pool.on('error', (err) => log.error({ err }, `A ${name} thread failed`));

@@ -1,7 +1,7 @@
+import { randomUUID } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { forwardedAddress } from '@/server/auth/proxy';
 import type { RequestOrigin } from '@/server/core/grant';
-import { randomId } from '@/server/core/ids';
 import type { Settings } from '@/server/core/settings';
 import { errorForCaller } from '@/server/routers/errors';
 import { sendJson } from './door';
@@ -28,7 +28,7 @@ export function guarded(
   const headers = securityHeaders(settings.url);
   return async (request: IncomingMessage, response: ServerResponse) => {
     const origin = {
-      id: randomId('request'),
+      id: randomUUID(),
       address: forwardedAddress(settings, request.headers) ?? request.socket.remoteAddress ?? '',
     };
     response.setHeaders(headers).setHeader('x-request-id', origin.id);

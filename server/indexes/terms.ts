@@ -3,10 +3,8 @@ import { stemmer } from 'stemmer';
 /** Scripts that put no blanks between words. */
 const UNSPACED = String.raw`\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{scx=Hangul}\p{sc=Thai}`;
 const LETTER = String.raw`[\p{L}\p{M}\p{N}_]`;
-const WORD = new RegExp(
-  `((?:(?=${LETTER})[${UNSPACED}]){1,500})|(?:(?![${UNSPACED}])${LETTER}){1,100}`,
-  'gu',
-);
+const WORD = new RegExp(`(?:(?=${LETTER})[${UNSPACED}]){1,500}|(?:(?![${UNSPACED}])${LETTER}){1,100}`, 'gu');
+const UNSPACED_START = new RegExp(`^[${UNSPACED}]`, 'u');
 const ASCII_WORD = /\w{1,100}/g;
 const IDENTIFIER_PART = /\p{Lu}+(?!\p{Ll})\p{N}*|\p{Lu}?[^\p{Lu}_]+/gu;
 
@@ -40,7 +38,9 @@ function termsOfWord(word: string) {
 }
 
 /** Most text is ASCII, where the plain pattern finds the same words several times faster. */
-const wordsIn = (text: string) => text.matchAll(/\P{ASCII}/u.test(text) ? WORD : ASCII_WORD);
+const wordsIn = (text: string) => text.match(/\P{ASCII}/u.test(text) ? WORD : ASCII_WORD) ?? [];
+
+const isUnspaced = (word: string) => word.charCodeAt(0) > 0x7f && UNSPACED_START.test(word);
 
 const pairsOf = (characters: string[]) => characters.slice(1).map((second, at) => characters[at] + second);
 
@@ -52,19 +52,18 @@ const termsOfRun = (run: string) =>
 
 export function indexTerms(text: string): string[] {
   const terms: string[] = [];
-  for (const [word, unspaced] of wordsIn(text))
-    terms.push(...(unspaced ? termsOfRun(unspaced) : termsOfWord(word)));
+  for (const word of wordsIn(text)) terms.push(...(isUnspaced(word) ? termsOfRun(word) : termsOfWord(word)));
   return terms;
 }
 
 const MAX_QUERY_TERMS = 48;
 
 export function queryTerms(query: string): string[] {
-  const words = [...wordsIn(query)];
-  const telling = words.filter(([word]) => !STOP_WORDS.has(word.toLowerCase()));
-  const terms = (telling.length > 0 ? telling : words).flatMap(([word, unspaced]) => {
-    if (!unspaced) return termsOfWord(word);
-    const characters = [...unspaced.normalize('NFKC')];
+  const words: string[] = wordsIn(query);
+  const telling = words.filter((word) => !STOP_WORDS.has(word.toLowerCase()));
+  const terms = (telling.length > 0 ? telling : words).flatMap((word) => {
+    if (!isUnspaced(word)) return termsOfWord(word);
+    const characters = [...word.normalize('NFKC')];
     return characters.length > 1 ? pairsOf(characters) : characters;
   });
   return [...new Set(terms)].slice(0, MAX_QUERY_TERMS);
@@ -75,9 +74,9 @@ const MAX_MATCHING_WORDS = 20;
 /** The words of a text, as it spells them, that give one of the terms. */
 export function matchingWords(text: string, terms: ReadonlySet<string>): string[] {
   const words = new Set<string>();
-  for (const [word, unspaced] of wordsIn(text)) {
+  for (const word of wordsIn(text)) {
     if (words.size >= MAX_MATCHING_WORDS) break;
-    if (unspaced) for (const part of matchingParts(unspaced, terms)) words.add(part);
+    if (isUnspaced(word)) for (const part of matchingParts(word, terms)) words.add(part);
     else if (termsOfWord(word).some((term) => terms.has(term))) words.add(word);
   }
   return [...words];

@@ -28,7 +28,9 @@ const RECORD_PAGE = 5000;
 function clientFor(chromaUrl: string) {
   const { hostname, port, protocol } = new URL(chromaUrl);
   const ssl = protocol === 'https:';
-  return new ChromaClient({ host: hostname, port: Number(port || (ssl ? 443 : 80)), ssl });
+  // To be able to follow a redirect, `fetch` would copy every request's body.
+  const fetchOptions = { redirect: 'error' } as const;
+  return new ChromaClient({ host: hostname, port: Number(port || (ssl ? 443 : 80)), ssl, fetchOptions });
 }
 
 /** A record's id is `scope:seq:window`. Nothing in it is trusted: see the re-check in `store/chunks.ts`. */
