@@ -70,12 +70,13 @@ export async function repoReader({ read: sql }: Database, grant: TenantGrant) {
     /** A folder's own entries. It jumps over each subfolder, so the size of the repo does not matter. */
     async folder(address: RepoAddress, prefix: string, { cursor, limit }: PageRequest) {
       const { where } = await locate(address);
-      const entries: FolderEntry[] = [];
+      const paths: string[] = [];
       let last = cursor?.startsWith(prefix) ? cursor : undefined;
-      while (entries.length <= limit) {
+      while (paths.length <= limit) {
         const from = !last ? { gte: prefix } : last.endsWith('/') ? { gte: pastFolder(last) } : { gt: last };
         const rows = await sql.file.findMany({
           where: { ...where, sourcePath: { ...from, ...(prefix && { lt: pastFolder(prefix) }) } },
+          select: { sourcePath: true },
           orderBy: { sourcePath: 'asc' },
           take: 25,
         });
@@ -83,12 +84,21 @@ export async function repoReader({ read: sql }: Database, grant: TenantGrant) {
         for (const row of rows) {
           const slash = row.sourcePath.indexOf('/', prefix.length);
           const path = slash < 0 ? row.sourcePath : row.sourcePath.slice(0, slash + 1);
-          if (path !== last)
-            entries.push(slash < 0 ? { type: 'file', path, ...row } : { type: 'folder', path });
+          if (path !== last) paths.push(path);
           last = path;
         }
       }
-      return toPage(entries, limit, ({ path }) => path);
+      const page = toPage(paths, limit, (path) => path);
+      const files = await sql.file.findMany({
+        where: { ...where, sourcePath: { in: page.items.filter((path) => !path.endsWith('/')) } },
+      });
+      const byPath = new Map(files.map((file) => [file.sourcePath, file]));
+      const items = page.items.flatMap((path): FolderEntry[] => {
+        if (path.endsWith('/')) return [{ type: 'folder', path }];
+        const file = byPath.get(path);
+        return file ? [{ type: 'file', path, ...file }] : [];
+      });
+      return { ...page, items };
     },
 
     async file(
