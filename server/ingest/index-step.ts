@@ -10,6 +10,8 @@ import type { ScopeBacklog } from '@/server/store/backlog';
 
 /** A step is the unit of fairness between tenants, so its slow part, embedding, is kept short. */
 const STEP = { rows: 256, rowsInRebuild: 2500, textsToEmbed: 128, bytesToEmbed: 100_000 };
+/** When this many texts fail one by one and none passes, the embedder is the likelier cause. */
+const REFUSALS_OF_AN_OUTAGE = 64;
 const LONGEST_RETRY_MS = 5 * 60_000;
 
 export interface StepParts {
@@ -42,8 +44,7 @@ async function embedSome(unembedded: Due[], model: string, backlog: ScopeBacklog
     return error === undefined ? [] : [{ seq, error, retryAt }];
   });
   if (failed.length > 0) await backlog.fail(failed);
-  // When a whole step's texts fail one by one, the embedder is the likelier cause.
-  if (failed.length >= STEP.textsToEmbed && made.size === 0)
+  if (failed.length >= REFUSALS_OF_AN_OUTAGE && made.size === 0)
     throw new EmbedderError(failed[0]?.error ?? '', 'outage');
 }
 
