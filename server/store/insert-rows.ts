@@ -9,16 +9,15 @@ export const isBulkTable = (table: string): table is BulkTable => table in BULK_
 type RowOf<Table extends BulkTable> =
   Prisma.TypeMap['model'][(typeof BULK_TABLES)[Table]]['operations']['createMany']['args']['data'];
 
-/** As `createMany`, which spends most of its time compiling each call anew. Columns are those of the first row. */
+/** As `createMany`, which spends most of its time compiling each call anew. */
 export async function insertRows<Table extends BulkTable>(
   sql: Sql,
   table: Table,
   rows: Extract<RowOf<Table>, unknown[]>,
 ) {
-  const [first] = rows;
-  if (!first) return;
-  const columns = Object.keys(Prisma[`${BULK_TABLES[table]}ScalarFieldEnum`]).filter(
-    (column) => column in first,
+  if (rows.length === 0) return;
+  const columns = Object.keys(Prisma[`${BULK_TABLES[table]}ScalarFieldEnum`]).filter((column) =>
+    rows.some((row) => column in row),
   );
   const placeholders = `(${columns.map(() => '?').join()})`;
   await sql.$executeRawUnsafe(
