@@ -48,7 +48,10 @@ export const environmentSchema = z.object({
     .optional(),
   BULKHEAD_BOOTSTRAP_TOKEN: longSecret.optional(),
   BULKHEAD_SECRET: longSecret.optional(),
-  DATABASE_URL: z.string().startsWith('file:', 'must be a file: URL; only SQLite is supported').optional(),
+  DATABASE_URL: z
+    .string()
+    .regex(/^(file:|postgres(ql)?:\/\/)/, 'must be a file: or postgresql:// URL')
+    .optional(),
   CHROMA_URL: httpUrl.optional(),
   BULKHEAD_SPOOF_MODE: oneOf(SPOOF_MODES).default('overwrite'),
   BULKHEAD_INDEX_LAYOUT: oneOf(['partitioned', 'shared']).default('partitioned'),
@@ -156,6 +159,7 @@ export function readSettings(environment: Environment) {
   if (set.BULKHEAD_PROXY_IDENTITY === 'on' && !set.BULKHEAD_PROXY_SECRET) {
     throw new StartupError('Bad setting BULKHEAD_PROXY_IDENTITY: it needs BULKHEAD_PROXY_SECRET.');
   }
+  const sqliteFile = set.DATABASE_URL?.match(/^file:(.*)/)?.[1];
   const url = new URL(set.BULKHEAD_URL ?? ownUrl).origin;
   return {
     home: set.BULKHEAD_HOME,
@@ -167,9 +171,9 @@ export function readSettings(environment: Environment) {
     url,
     bootstrapToken: set.BULKHEAD_BOOTSTRAP_TOKEN,
     secret: set.BULKHEAD_SECRET,
-    databaseFile: resolve(
-      set.DATABASE_URL?.slice('file:'.length) ?? join(set.BULKHEAD_HOME, 'db/bulkhead.db'),
-    ),
+    databaseFile: resolve(sqliteFile ?? join(set.BULKHEAD_HOME, 'db/bulkhead.db')),
+    /** Set when the database is PostgreSQL, which leaves `databaseFile` unused. */
+    postgresUrl: sqliteFile === undefined ? set.DATABASE_URL : undefined,
     parsersFolder: set.BULKHEAD_PARSERS_DIR ?? join(set.BULKHEAD_HOME, 'parsers'),
     chromaUrl: set.CHROMA_URL,
     spoofMode: set.BULKHEAD_SPOOF_MODE,
