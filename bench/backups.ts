@@ -25,7 +25,7 @@ async function cycle(records, settings) {
       () => server.operator.trpc.backups.create.mutate(),
     );
     await server.stop();
-    removeFromHome(server, 'db', 'index');
+    await removeFromHome(server, 'db', 'index');
 
     const command = spawn(process.execPath, [join(ROOT, 'bin/bulkhead'), 'restore', '--latest', '--yes'], {
       env: { ...process.env, ...server.settings },

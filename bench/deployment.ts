@@ -35,7 +35,7 @@ export async function loadDeployment(tenants, settings, cleanUp) {
     `INSERT OR IGNORE INTO main.Vector (scopeId, textHash, model, windows, data)
      SELECT scopeId, textHash, model, windows, data FROM Chunk JOIN kept.Vector USING (textHash)`,
   );
-  const [{ lacking }] = server.sql(
+  const [{ lacking }] = await server.sql(
     'SELECT (SELECT count(*) FROM Chunk) - (SELECT count(*) FROM Vector) AS lacking',
   );
   if (lacking > 0) say(`Embedding ${lacking} chunks, which later runs find in ${KEPT_VECTORS}…`);

@@ -33,7 +33,7 @@ async function deployment(logRows, chunks) {
     `${counting(chunks)} ${chunkRows(memory, `'session' || (i % ${chunks / 10})`, "''", 'memory', '{"lengths":[100,100,100]}')}`,
     `INSERT INTO MemorySession SELECT scopeId, repoSlug, count(*), max(ingestedAt), 0 FROM Chunk WHERE scopeId = '${memory}' AND seq > 10 GROUP BY repoSlug`,
   ]) {
-    server.sql(statement);
+    await server.sql(statement);
   }
   return {
     server,

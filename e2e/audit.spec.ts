@@ -40,7 +40,7 @@ test('the log shows who changed what, and Verify names a row that was tampered w
   await expectUsable(page, 'audit-panel');
   await page.keyboard.press('Escape');
 
-  server.sql("UPDATE AuditEvent SET actorName = 'someone else' WHERE chain = ? AND seq = 3", slug);
+  await server.sql("UPDATE AuditEvent SET actorName = 'someone else' WHERE chain = ? AND seq = 3", slug);
   await page.getByRole('button', { name: 'Verify' }).click();
   await expect(integrityOf(page).getByRole('alert')).toContainText(`Row 3 of ${slug} has been altered.`);
 });
@@ -56,7 +56,7 @@ test('saved heads show a cut-off tail, which the chain alone cannot', async ({ p
     `Checked ${head.seq} rows in 1 chain, and the heads saved in heads.json`,
   );
 
-  server.sql('DELETE FROM AuditEvent WHERE chain = ? AND seq = ?', slug, head.seq);
+  await server.sql('DELETE FROM AuditEvent WHERE chain = ? AND seq = ?', slug, head.seq);
   await page.getByRole('button', { name: 'Verify' }).click();
   await expect(integrityOf(page)).toContainText(`Checked ${head.seq - 1} rows in 1 chain.`);
   await checkAgainst(page, saved);
@@ -72,7 +72,7 @@ test('saved heads show a cut-off tail, which the chain alone cannot', async ({ p
 test('an export holds every page under one header', async ({ page, server }) => {
   const { slug } = await server.tenant();
   const copies = 5001;
-  server.sql(
+  await server.sql(
     `WITH RECURSIVE copy(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM copy WHERE n < ?)
      INSERT INTO AuditEvent (chain, seq, at, action, actorId, actorName, credentialId, address, requestId, target, hash)
      SELECT chain, 100 + n, at, 'filler', actorId, actorName, credentialId, address, requestId, target, hash

@@ -75,7 +75,7 @@ test('a remote is added, pulled, re-synced and removed', async ({ page, server, 
   await expect(row).toContainText(emptied.slice(0, 8));
 
   await openAlerts(server);
-  wipeRows(server, tenant, 'kb');
+  await wipeRows(server, tenant, 'kb');
   await openAlerts(server);
   await signInAs(page, await server.person({ deploymentRole: 'auditor' }));
   await page.goto('/alerts/resync');

@@ -83,7 +83,7 @@ test('lost knowledge base rows raise a warning, and the board clears as the push
   await agent.push(FILES);
   await signInAsOperator(page, server);
   await page.goto('/alerts');
-  wipeRows(server, agent, 'kb');
+  await wipeRows(server, agent, 'kb');
   await expect(alertOf(page, agent)).toHaveText(/^Warning.*orchestrate re-syncs/);
 
   await follow(alertOf(page, agent), 'Open the re-sync board');
@@ -102,7 +102,7 @@ test('lost memories raise an emergency that leads to their restore', async ({ pa
   const agent = await tenantWithMemories(server);
   await signInAsOperator(page, server);
   await page.goto('/overview');
-  wipeRows(server, agent, 'memory');
+  await wipeRows(server, agent, 'memory');
   const gravest = page.getByRole('list', { name: 'Needs attention' }).getByRole('listitem').first();
   await expect(gravest).toHaveText(/Amnesia event.*Critical/);
   await expect(page.getByRole('link', { name: /^Alerts\s*1/ })).toBeVisible();
@@ -124,7 +124,7 @@ test('lost memories raise an emergency that leads to their restore', async ({ pa
 
 test('an auditor cannot touch an alert, and an operator has to accept the loss', async ({ page, server }) => {
   const agent = await tenantWithMemories(server);
-  wipeRows(server, agent, 'memory');
+  await wipeRows(server, agent, 'memory');
   await signInAs(page, await server.person({ deploymentRole: 'auditor' }));
   await page.goto('/alerts');
   await expect(alertOf(page, agent)).toBeVisible();

@@ -1,7 +1,9 @@
 // Installs and builds whatever is missing or out of date.
+
 import { spawnSync } from 'node:child_process';
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
+import { generate } from './generate.mjs';
 import { fail, ROOT, run, runTool, step } from './steps.mjs';
 
 const [major = 0, minor = 0] = process.versions.node.split('.').map(Number);
@@ -39,15 +41,10 @@ await step(
 await step(
   {
     doing: 'Generating the database client',
-    inputs: ['prisma/schema.prisma', 'package-lock.json'],
+    inputs: ['prisma/schema.prisma', 'scripts/generate.mjs', 'package-lock.json'],
     stamp: 'server/store/generated/.stamp',
   },
-  // Naming any program as the schema engine stops Prisma from downloading one, which `generate` does not use.
-  () =>
-    runTool('prisma/build/index.js', ['generate', '--no-hints'], {
-      PRISMA_SCHEMA_ENGINE_BINARY: process.execPath,
-      CHECKPOINT_DISABLE: '1',
-    }),
+  generate,
 );
 
 await step(

@@ -10,6 +10,7 @@ import { recoveryDoor } from '@/server/doors/recovery';
 import { createRequestHandler } from '@/server/doors/requests';
 import type { ModelReporter } from '@/server/embedding/local';
 import { lockHome } from '@/server/host/home-lock';
+import { START_LOCK } from '@/server/services/membership';
 import type { OnStop } from '@/server/services/parts';
 import { startServices } from '@/server/services/services';
 
@@ -53,7 +54,9 @@ export async function startServer(environment: NodeJS.ProcessEnv, reporter: Repo
     const services = await startServices(settings, vault, reporter, onStop);
     // The indexer stops at once, so that pushes that wait for it answer while requests drain.
     onStop(() => Promise.all([listener.close(), services.indexer.stop(), services.backups.runner.stop()]));
-    const setupUrl = await prepareFirstStart(services.store, settings, reporter.say);
+    const setupUrl = await services.store.locks.take(START_LOCK, () =>
+      prepareFirstStart(services.store, settings, reporter.say),
+    );
     listener.open(createRequestHandler(services, pages));
     services.upkeep.begin();
     return { url: settings.url, home: settings.home, setupUrl, stop };

@@ -15,7 +15,7 @@ const codeIn = (url) => new URL(url).hash.slice(1);
 test('a token is stored hashed, and stops at its expiry, revocation or suspension', async () => {
   const agent = await server.tenant();
   const { slug: tenant } = agent;
-  expect(JSON.stringify(server.sql('SELECT * FROM Token'))).not.toContain(agent.token);
+  expect(JSON.stringify(await server.sql('SELECT * FROM Token'))).not.toContain(agent.token);
   await server.operator.trpc.tenants.suspend.mutate({ tenant });
   expect(await agent.rest('GET', '/repos')).toMatchObject({
     status: 403,
@@ -119,7 +119,7 @@ test('the set-up link works once, one operator always remains, and the host can 
     second.trpc.users.setRole.mutate({ id, deploymentRole: null }),
   ]);
   expect(duel.map(({ status }) => status).sort()).toEqual(['fulfilled', 'rejected']);
-  expect(own.sql("SELECT id FROM Identity WHERE deploymentRole = 'operator'")).toHaveLength(1);
+  expect(await own.sql("SELECT id FROM Identity WHERE deploymentRole = 'operator'")).toHaveLength(1);
 
   const { url } = (await runCli(['recover-access', 'First@example.test', '--json'], own.settings)).json();
   await own.nobody.trpc.links.resetPassword.mutate({ code: codeIn(url), password: 'a brand new password' });

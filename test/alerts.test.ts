@@ -40,7 +40,7 @@ test('an alert is raised once, at its severity, and sent signed to the webhooks 
   await api.alerts.setSeverity.mutate({ rule: 'rows-lost:kb', severity: 'critical' });
 
   pager.failuresLeft = 1;
-  for (const substrate of ['memory', 'kb']) wipeRows(server, agent.slug, substrate);
+  for (const substrate of ['memory', 'kb']) await wipeRows(server, agent.slug, substrate);
   await expect.poll(() => [pager.calls.length, slack.calls.length]).toEqual([2, 2]);
   const [refused, { headers, body }] = pager.calls;
   expect(JSON.parse(body)).toMatchObject({
@@ -66,7 +66,7 @@ test('an alert is raised once, at its severity, and sent signed to the webhooks 
   expect(JSON.parse(slack.calls[2].body).text).toMatch(/^\*Resolved: Knowledge base/);
   expect([await rulesOf(server), (await api.alerts.list.query({})).items.length]).toEqual([[], 2]);
   expect(
-    JSON.stringify([server.sql('SELECT * FROM Webhook'), server.sql('SELECT * FROM AuditEvent')]),
+    JSON.stringify([await server.sql('SELECT * FROM Webhook'), await server.sql('SELECT * FROM AuditEvent')]),
   ).not.toMatch(/secret-path|whsec_/);
 });
 
@@ -87,7 +87,7 @@ test('a missed backup runs at start; failed and old ones, stalls, spoof bursts a
   const api = server.operator.trpc;
   const agent = await server.tenant({ spoofMode: 'reject' });
   writeFileSync(join(server.home, 'backups'), 'a file where the folder should be');
-  server.sql("UPDATE Tenant SET createdAt = '2020-01-01T00:00:00.000+00:00' WHERE id = 'neo-shared'");
+  await server.sql("UPDATE Tenant SET createdAt = '2020-01-01T00:00:00.000+00:00' WHERE id = 'neo-shared'");
   await server.restart({ BULKHEAD_LOW_DISK_MB: '999999999', BULKHEAD_DRILL_HOURS: '0' });
   embedder.fault = () => 401;
   await agent.push({ 'a.md': 'a' });
@@ -110,7 +110,7 @@ test('when db/ and the journal are deleted under a running server, it backs up a
   const server = await ownServer(SHARED);
   const agent = await server.tenant();
   await agent.remember('before');
-  removeFromHome(server, 'db', 'journal');
+  await removeFromHome(server, 'db', 'journal');
   expect(await openAlerts(server)).toMatchObject([{ rule: 'files-lost', severity: 'critical' }]);
   await expect.poll(async () => (await server.operator.trpc.backups.list.query()).items).toHaveLength(1);
   await agent.remember('after');

@@ -72,7 +72,7 @@ test('every acknowledged memory survives kill -9 and the loss of db/ and index/'
       clients.flatMap((client) => [0, 1].map((lane) => write(client, lane).catch(untilKilled))),
     );
     await Promise.all([killed, ...work]);
-    removeFromHome(server, 'db', 'index');
+    await removeFromHome(server, 'db', 'index');
     expect(await restoreOnHost(server)).toMatchObject({ code: 0 });
     await server.start();
 

@@ -27,25 +27,25 @@ async function chainWithHeads() {
 test('verify names the first altered row, and the first missing one', async () => {
   const { chain, verify } = await chainWithHeads();
   expect(await verify()).toMatchObject({ code: 0, stdout: '4 rows in 1 chain: all intact.\n' });
-  server.sql("UPDATE AuditEvent SET actorName = 'someone else' WHERE chain = ? AND seq >= 3", chain);
+  await server.sql("UPDATE AuditEvent SET actorName = 'someone else' WHERE chain = ? AND seq >= 3", chain);
   expect(await verify()).toMatchObject({ code: 1, stdout: `Row 3 of ${chain} has been altered.\n` });
-  server.sql('DELETE FROM AuditEvent WHERE chain = ? AND seq = 2', chain);
+  await server.sql('DELETE FROM AuditEvent WHERE chain = ? AND seq = 2', chain);
   expect(await verify()).toMatchObject({ code: 1, stdout: `Row 2 of ${chain} is missing.\n` });
 });
 
 test('saved heads show a rewritten chain and a cut-off tail', async () => {
   const { chain, verify, verifyAgainstHeads } = await chainWithHeads();
-  const [third, fourth] = server.sql(
+  const [third, fourth] = await server.sql(
     'SELECT * FROM AuditEvent WHERE chain = ? AND seq > 2 ORDER BY seq',
     chain,
   );
   const forged = auditHash(third.hash, { ...fourth, at: new Date(fourth.at), target: 'other' });
-  server.sql("UPDATE AuditEvent SET target = 'other', hash = ? WHERE chain = ? AND seq = 4", forged, chain);
+  await server.sql("UPDATE AuditEvent SET target = 'other', hash = ? WHERE chain = ? AND seq = 4", forged, chain);
   expect([(await verify()).code, (await verifyAgainstHeads()).stdout]).toEqual([
     0,
     expect.stringContaining('rewritten'),
   ]);
-  server.sql('DELETE FROM AuditEvent WHERE chain = ? AND seq = 4', chain);
+  await server.sql('DELETE FROM AuditEvent WHERE chain = ? AND seq = 4', chain);
   expect([(await verify()).code, (await verifyAgainstHeads()).stdout]).toEqual([
     0,
     `Row 4 of ${chain} is missing.\n`,
@@ -54,12 +54,12 @@ test('saved heads show a rewritten chain and a cut-off tail', async () => {
 
 test('a change whose audit row cannot be written does not happen', async () => {
   const tenant = await server.tenant();
-  server.sql(
+  await server.sql(
     `CREATE TRIGGER jam BEFORE INSERT ON AuditEvent WHEN NEW.chain = '${tenant.slug}' BEGIN SELECT RAISE(ABORT, 'disk says no'); END`,
   );
   const { errors } = await tenant.push({ 'a.md': 'a' });
   const rename = await server.operator.rest('PATCH', `/tenants/${tenant.slug}`, { name: 'Renamed' });
-  server.sql('DROP TRIGGER jam');
+  await server.sql('DROP TRIGGER jam');
   expect([errors[0].code, rename.status]).toEqual(['KB_INGEST_FAILED', 500]);
   expect(JSON.stringify([errors, rename.text])).not.toMatch(/disk says no|prisma/i);
   expect([
@@ -78,7 +78,7 @@ test('pages of the log neither skip nor repeat a row, and show before and after'
     cursor = page.nextCursor;
   }
   expect(rows.map(({ hash }) => hash).sort()).toEqual(
-    server.sql('SELECT hash FROM AuditEvent ORDER BY hash').map(({ hash }) => hash),
+    (await server.sql('SELECT hash FROM AuditEvent ORDER BY hash')).map(({ hash }) => hash),
   );
   expect(rows[0]).toMatchObject({
     chain: tenant,

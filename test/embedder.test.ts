@@ -127,7 +127,7 @@ test("another model's vectors never mix with the stored ones, whatever their wid
     await untilIndexed(tenant);
     expect(embedder.inputs()).toContain('anchor');
     expect(embedder.requests[0]).toMatchObject({ model, truncate: false, path: '/api/embed' });
-    expect(server.sql('SELECT DISTINCT model FROM Vector')).toEqual([{ model: `ollama:${model}` }]);
+    expect(await server.sql('SELECT DISTINCT model FROM Vector')).toEqual([{ model: `ollama:${model}` }]);
     expect(await tenant.search('anchor', { mode: 'vector', limit: 1 })).toMatchObject([
       { sourcePath: 'first.md' },
     ]);

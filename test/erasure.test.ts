@@ -58,7 +58,7 @@ describe.each(LAYOUTS)('in the %s layout', (layout) => {
 
     // Not even from a copy of the backups that the erasure could not reach.
     await server.stop();
-    removeFromHome(server, 'db', 'backups');
+    await removeFromHome(server, 'db', 'backups');
     cpSync(offSite, join(server.home, 'backups'), { recursive: true });
     await restoreOnHost(server);
     await server.start();

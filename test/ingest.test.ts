@@ -119,7 +119,7 @@ test('a byte order mark, CRLF and NULs give the chunks of a clean file', async (
   });
   expect(await chunksOf('a.md')).toEqual([{ ...before, name: 'Setup', content: clean }]);
   expect(await tenant.search('after', { mode: 'keyword' })).toMatchObject([{ content: 'before after' }]);
-  expect(server.sql('PRAGMA integrity_check')).toEqual([{ integrity_check: 'ok' }]);
+  expect(await server.sql('PRAGMA integrity_check')).toEqual([{ integrity_check: 'ok' }]);
 });
 
 test('no emoji is lost or cut in half', async () => {

@@ -57,7 +57,7 @@ describe.each(LAYOUTS)('in the %s layout', (layout) => {
     expect(json().checks.filter(({ ok }) => !ok)).toEqual([]);
     expect([code, json().checks.length]).toEqual([0, 11]);
     expect((await server.operator.trpc.tenants.list.query({ label: 'check' })).items).toEqual([]);
-    expect(server.sql("SELECT * FROM Scope WHERE tenantId LIKE 'check-%'")).toEqual([]);
+    expect(await server.sql("SELECT * FROM Scope WHERE tenantId LIKE 'check-%'")).toEqual([]);
   });
 
   test('identical files get distinct IDs, and deleting one repo spares the others', async () => {
@@ -183,7 +183,7 @@ test('a rejected push makes no Chroma call and runs no deletion, and with Chroma
   });
   expect(codesOf(answer.errors)).toEqual(['KB_TENANT_SPOOF_REJECTED']);
   expect(await contentOf(tenant)).toEqual({ 'kept.md': 'Kept.' });
-  expect(server.sql('SELECT seq FROM Backlog UNION ALL SELECT seq FROM Removal')).toEqual([]);
+  expect(await server.sql('SELECT seq FROM Backlog UNION ALL SELECT seq FROM Removal')).toEqual([]);
   expect(spy.calls).toEqual([]);
 
   spy.isDown = true;

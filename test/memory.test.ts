@@ -179,7 +179,7 @@ test("a leaver's private content is handed over or purged, and the choice has to
   ]);
   expect((await heir.trpc.summaries.list.query({})).total).toBe(2);
   expect(await contentOf(heir)).toEqual({ 'own.md': 'own', 'inherited.md': 'inherited' });
-  expect(server.sql("SELECT id FROM Chunk WHERE content LIKE '%purged%'")).toEqual([]);
+  expect(await server.sql("SELECT id FROM Chunk WHERE content LIKE '%purged%'")).toEqual([]);
   expect((await leaver.rest('GET', '/me')).status).toBe(401);
   expect(await (await server.agent(tenant, { identity: leaver.identity.name })).remembered()).toEqual([]);
 });

@@ -46,7 +46,7 @@ describe('review', () => {
     await api.parsers.revoke.mutate({ id: second.id, reason: 'Leaks.' });
     expect(await codesOfPush(agent)).toEqual(REFUSED);
 
-    const actions = server.sql(
+    const actions = await server.sql(
       "SELECT action FROM AuditEvent WHERE chain = ? AND action LIKE 'parser.%' ORDER BY seq",
       agent.slug,
     );
@@ -178,11 +178,11 @@ describe('integrity', () => {
         'digest',
       );
 
-      server.sql(`UPDATE Parser SET ${part} = ? WHERE id = ?`, changed, original.id);
+      await server.sql(`UPDATE Parser SET ${part} = ? WHERE id = ?`, changed, original.id);
       expect((await pushTo(agent, 'lines', LOG)).errors).toMatchObject([
         { code: REFUSED[0], message: expect.stringContaining('does not match its digest') },
       ]);
-      server.sql(`UPDATE Parser SET ${part} = ? WHERE id = ?`, original.digest, next.id);
+      await server.sql(`UPDATE Parser SET ${part} = ? WHERE id = ?`, original.digest, next.id);
       await expect(api.parsers.approve.mutate(next)).rejects.toThrow('does not match its digest');
     },
   );

@@ -70,11 +70,11 @@ test('a remote is pulled when added, on a signed webhook, on schedule and from t
 
   writeFiles(repository, { 'a.md': 'second' });
   commitAll(repository);
-  server.sql("UPDATE Pull SET at = '2020-01-01T00:00:00.000+00:00'");
+  await server.sql("UPDATE Pull SET at = '2020-01-01T00:00:00.000+00:00'");
   await expect.poll(() => contentOf(admin)).toEqual({ 'a.md': 'second' });
   await lastPull(remote);
 
-  wipeRows(server, tenant, 'kb');
+  await wipeRows(server, tenant, 'kb');
   await openAlerts(server);
   const [{ remoteId }] = (await server.operator.trpc.alerts.resyncBoard.query()).items;
   await server.operator.trpc.remotes.pull.mutate({ tenant, id: remoteId });

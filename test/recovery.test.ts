@@ -23,7 +23,7 @@ test('a backup alone restores into an empty install, without embedding again', a
     isShort: false,
   });
   await server.stop();
-  removeFromHome(server, 'db', 'index', 'journal', 'secret');
+  await removeFromHome(server, 'db', 'index', 'journal', 'secret');
   expect((await restoreOnHost(server)).json()).toMatchObject({
     tenants: 3,
     memories: 2,
@@ -63,7 +63,7 @@ test('what changed after the backup holds: deletions, edits, removals and new pe
     heir: newcomer.id,
   });
   await server.stop();
-  removeFromHome(server, 'db');
+  await removeFromHome(server, 'db');
   await restoreOnHost(server);
   await server.start();
 
@@ -124,7 +124,7 @@ test('an older copy of the database catches up from the journal, so it revives n
   await agent.remember('later');
   await server.operator.trpc.tokens.revoke.mutate({ tenant: agent.slug, id: doomed.tokenId });
   await server.stop();
-  removeFromHome(server, 'db');
+  await removeFromHome(server, 'db');
   cpSync(copy, join(server.home, 'db'), { recursive: true });
   await server.start();
   expect([await agent.recall('later'), (await doomed.rest('GET', '/me')).status]).toEqual([['later'], 401]);
@@ -186,7 +186,7 @@ test('with an age key the target holds no readable text, and restores only with 
   ]);
   expect(filesHolding(target, 'heron71')).toEqual([]);
 
-  removeFromHome(server, 'db', 'index', 'journal');
+  await removeFromHome(server, 'db', 'index', 'journal');
   for (const [key, cause] of [
     ['', 'BULKHEAD_BACKUP_AGE_KEY is not set'],
     [await generateIdentity(), 'no identity matched'],

@@ -36,7 +36,7 @@ test('a whole home that is put back catches up from the shipped journal, and rev
   await agent.remember('later');
   await api.tokens.revoke.mutate({ tenant, id: doomed.tokenId });
   await server.stop();
-  removeFromHome(server, 'db', 'journal');
+  await removeFromHome(server, 'db', 'journal');
   cpSync(snapshot, server.home, { recursive: true });
   await server.start();
   expect([await agent.remembered(), (await doomed.rest('GET', '/me')).status]).toEqual([['later'], 401]);
@@ -48,7 +48,7 @@ test('an undo neither loses mended memories again nor takes files that were hand
   const leaver = await server.agent(tenant);
   await leaver.push({ 'a.md': 'inherited' }, { visibility: 'private' });
   await agent.remember('mended');
-  wipeRows(server, tenant, 'memory');
+  await wipeRows(server, tenant, 'memory');
   const { id } = await restore({});
   await api.agents.remove.mutate({
     tenant,
@@ -114,7 +114,7 @@ test('a lost journal is noticed at start, is a gap for an older backup, and can 
   // Until a round of the watch has emptied it, the outbox holds a second copy.
   await api.alerts.check.query();
   await server.stop();
-  removeFromHome(server, 'journal');
+  await removeFromHome(server, 'journal');
   await server.start();
   expect(await openAlerts(server)).toMatchObject([{ rule: 'files-lost' }]);
   await untilJobsEnd(server);
@@ -128,7 +128,7 @@ test('a lost journal is noticed at start, is a gap for an older backup, and can 
   await api.tokens.revoke.mutate({ tenant, id: unjournalled.tokenId });
   await agent.remember('after the gap');
   await server.stop();
-  removeFromHome(server, 'db');
+  await removeFromHome(server, 'db');
   expect((await restoreOnHost(server, '--backup', first.id, '--skip-gaps')).json()).toMatchObject({
     memories: 1,
     gaps: [expect.stringContaining(tenant)],
@@ -139,7 +139,7 @@ test('an emptied ledger does not make the start replay old entries over newer fi
   const { server, agent } = await deployment();
   for (const text of ['old', 'new']) await agent.push({ 'a.md': text });
   await server.stop();
-  server.sql('DELETE FROM Ledger');
+  await server.sql('DELETE FROM Ledger');
   await server.start();
   expect([await contentOf(agent), await openAlerts(server)]).toEqual([{ 'a.md': 'new' }, []]);
 });
@@ -149,7 +149,7 @@ test('an erasure that is called off while it waits its turn erases nothing', asy
   const [first, second] = [await server.tenant({ slug: 'aa' }), await server.tenant({ slug: 'bb' })];
   await second.remember('spared');
   await api.tenants.erase.mutate({ tenant: second.slug, confirm: second.slug });
-  server.sql("UPDATE Tenant SET eraseAt = '2020-01-01T00:00:00.000+00:00' WHERE id IN ('aa', 'bb')");
+  await server.sql("UPDATE Tenant SET eraseAt = '2020-01-01T00:00:00.000+00:00' WHERE id IN ('aa', 'bb')");
   await server.restart();
   await api.tenants.cancelErasure.mutate({ tenant: second.slug });
   await api.tenants.resume.mutate({ tenant: second.slug });

@@ -42,7 +42,7 @@ test('lost memories raise a critical alert and come back, past a backup taken af
   await agent.trpc.memories.purgeSession.mutate({ sessionId: 'early' });
   expect(await alertsOf(agent)).toEqual([]);
 
-  wipeRows(server, agent.slug, 'memory');
+  await wipeRows(server, agent.slug, 'memory');
   const [alert] = await alertsOf(agent);
   expect(alert).toMatchObject({
     rule: 'rows-lost:memory',
@@ -59,12 +59,12 @@ test('lost memories raise a critical alert and come back, past a backup taken af
   expect(tenants).toMatchObject([{ tenantId: agent.slug, memoriesRestored: 2, memoriesRemoved: 0 }]);
   await expect(api.restores.start.mutate({ ...request, confirm: 'yes' })).rejects.toThrow('confirm');
   const bystandersRows = () => server.sql('SELECT * FROM Ledger WHERE stream = ?', bystander.slug);
-  const before = bystandersRows();
+  const before = await bystandersRows();
   expect((await restore(request)).result.tenants).toEqual(tenants);
 
   expect(await agent.remembered()).toEqual(['backed up', 'journalled', 'written since']);
   expect((await agent.recall('journalled'))[0]).toBe('journalled');
-  expect([await alertsOf(agent), bystandersRows()]).toEqual([[], before]);
+  expect([await alertsOf(agent), await bystandersRows()]).toEqual([[], before]);
 });
 
 test('memories go back to any time, deleted ones only when asked, and it can be undone', async () => {
@@ -94,7 +94,7 @@ test('memories go back to any time, deleted ones only when asked, and it can be 
 
   // The restore is journalled too, so a later replay ends in the same state.
   await server.stop();
-  removeFromHome(server, 'db', 'backups');
+  await removeFromHome(server, 'db', 'backups');
   await restoreOnHost(server);
   await server.start();
   expect([await agent.remembered(), (await revoked.rest('GET', '/me')).status]).toEqual([
@@ -108,7 +108,7 @@ test('lost files go on the re-sync board, which an unchanged push clears', async
   const files = { 'a.md': '# One\n\nanchor\n\n# Two\n\nbuoy\n', 'b.md': 'cleat' };
   await agent.push(files);
   await agent.push({ 'c.md': 'davit' }, { repoSlug: 'secret-name', visibility: 'private' });
-  wipeRows(server, agent.slug, 'kb', "name <> 'Two' AND sourcePath <> 'b.md'");
+  await wipeRows(server, agent.slug, 'kb', "name <> 'Two' AND sourcePath <> 'b.md'");
   expect(await alertsOf(agent)).toMatchObject([
     { rule: 'rows-lost:kb', severity: 'warning', title: expect.stringContaining('orchestrate re-syncs') },
   ]);
@@ -130,7 +130,7 @@ test('a restore of the knowledge base never replaces a newer push or revives a d
   await agent.push({ 'lost.md': 'anchor', 'repushed.md': 'old', 'deleted.md': 'deleted' });
   await api.backups.create.mutate();
   await agent.push({}, { deleted: [{ sourcePath: 'deleted.md' }] });
-  wipeRows(server, agent.slug, 'kb');
+  await wipeRows(server, agent.slug, 'kb');
   await alertsOf(agent);
   await agent.push({ 'repushed.md': 'new' });
 
@@ -152,7 +152,7 @@ test('a drill matches the live data, and notices when it would not', async () =>
     code: 0,
     stdout: expect.stringMatching(/^Restored \d+ tenants in .* match/),
   });
-  server.sql("UPDATE Chunk SET content = content || ' altered' WHERE content LIKE '%true'");
+  await server.sql("UPDATE Chunk SET content = content || ' altered' WHERE content LIKE '%true'");
   expect(await server.cli(server.operator, ['backup', 'drill'])).toMatchObject({
     code: 1,
     stderr: expect.stringContaining(agent.slug),
@@ -171,7 +171,7 @@ test('a restore that is killed midway finishes at the next start, and pauses onl
       for (const text of texts.slice(lane * 100, lane * 100 + 100)) await agent.remember(text);
     }),
   );
-  wipeRows(own, agent.slug, 'memory');
+  await wipeRows(own, agent.slug, 'memory');
   const { id } = await own.operator.trpc.restores.start.mutate({ tenant: agent.slug, confirm: agent.slug });
   await expect
     .poll(() => own.sql('SELECT 1 FROM Job WHERE pausedTenantId IS NOT NULL'), { interval: 2 })
@@ -182,7 +182,7 @@ test('a restore that is killed midway finishes at the next start, and pauses onl
   );
   await own.stop('SIGKILL');
   expect(answers.map(({ status }) => status)).toEqual([503, 200]);
-  expect(own.sql('SELECT status FROM Job WHERE id = ?', id)).toEqual([{ status: 'running' }]);
+  expect(await own.sql('SELECT status FROM Job WHERE id = ?', id)).toEqual([{ status: 'running' }]);
 
   await own.start();
   await untilJobsEnd(own);

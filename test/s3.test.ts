@@ -36,7 +36,7 @@ test.skipIf(!hasSeaweed && !process.env.REQUIRE_SEAWEEDFS)(
     await expect.poll(async () => s3.text(await segment())).toContain('during the outage');
 
     await server.stop('SIGKILL');
-    removeFromHome(server, 'db', 'index', 'journal', 'secret');
+    await removeFromHome(server, 'db', 'index', 'journal', 'secret');
     expect((await restoreOnHost(server)).json()).toMatchObject({ memories: 2, chunks: 1, gaps: [] });
     await server.start();
     expect([await agent.remembered(), await contentOf(agent)]).toEqual([

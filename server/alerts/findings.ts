@@ -8,6 +8,7 @@ import { counted } from '@/server/core/counted';
 import type { DeploymentGrant } from '@/server/core/grant';
 import type { Settings } from '@/server/core/settings';
 import { fromNow, HOUR_MS, MINUTE_MS } from '@/server/core/time';
+import { JournalOnDisk } from '@/server/store/journal-on-disk';
 import type { Store } from '@/server/store/store';
 
 export interface Surroundings {
@@ -105,12 +106,12 @@ export async function lowDisk({ settings }: Surroundings): Promise<Finding[]> {
 
 /** The running server still has the database open, so a backup now loses nothing. */
 export function vanishedFiles({ settings, store }: Surroundings): string | undefined {
-  if (!existsSync(settings.databaseFile))
+  if (!settings.postgresUrl && !existsSync(settings.databaseFile))
     return 'The database file was deleted while the server runs. A backup is being taken; the next start will restore from it.';
   const { journal } = store;
   const isGone =
-    journal &&
-    (journal.hasLostSegment ||
+    journal?.hasLostSegment ||
+    (journal instanceof JournalOnDisk &&
       [...journal.heads.keys()].some((stream) => !existsSync(join(journal.folder, stream))));
   return isGone
     ? 'Part of the journal is gone. A backup is being taken, so that restores do not need it.'

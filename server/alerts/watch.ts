@@ -2,9 +2,10 @@ import { SUBSTRATES, type Substrate } from '@/server/core/access';
 import type { Finding } from '@/server/core/alerts';
 import type { DeploymentGrant, GrantedScope, TenantGrant } from '@/server/core/grant';
 import { log } from '@/server/core/log';
-import { fromNow, HOUR_MS } from '@/server/core/time';
+import { HOUR_MS } from '@/server/core/time';
 import type { Indexer } from '@/server/ingest/indexer';
 import { pausedParsers } from '@/server/parsers/pausing';
+import { JournalOnDisk } from '@/server/store/journal-on-disk';
 import {
   backupTrouble,
   lostFiles,
@@ -22,6 +23,9 @@ interface Parts extends Surroundings {
 
 /** An event stays on the list this long, so that someone sees it although it needs no action. */
 const EVENT_SHOWN_MS = HOUR_MS;
+
+/** These end only once no replica has seen them for a while. */
+const SEEN_BY_ONE_REPLICA = /^(disk-low|files-lost|shipping-failed|indexing-stalled)/;
 
 export const indexLost = ({
   tenantId,
@@ -79,7 +83,7 @@ export function createWatch(parts: Parts) {
       substrate === 'kb' ? store.losses(by).giveUpOnFiles(tenantId) : settle(by, tenantId, substrate),
 
     async round() {
-      await store.syncJournal().catch(() => {});
+      if (store.journal instanceof JournalOnDisk) await store.journal.flush().catch(() => {});
       const findings = await lostRows();
       for (const look of [
         lostFiles,
@@ -91,19 +95,21 @@ export function createWatch(parts: Parts) {
         lastingStalls,
       ])
         findings.push(...(await look(parts)));
+      const othersMaySee = (await store.locks.replicas()) > 1;
+      const stillShownMs = (rule: string) => {
+        if (rule.startsWith('index-lost')) return EVENT_SHOWN_MS;
+        return othersMaySee && SEEN_BY_ONE_REPLICA.test(rule) ? 3 * parts.settings.watchMs : -Infinity;
+      };
       await store
         .alerts(grant)
-        .reconcile(
-          findings,
-          ({ rule, seenAt }) => !rule.startsWith('index-lost') || seenAt < fromNow(-EVENT_SHOWN_MS),
-        );
+        .reconcile(findings, ({ rule, seenAt }) => Date.now() - +seenAt > stillShownMs(rule));
     },
 
     /** Reads every record in Chroma, so it runs seldom. */
     async checkIndexes() {
       await indexer.survey();
       const short = await store.losses(grant).shortfalls();
-      for (const tenantId of (await store.indexingOverview()).tenantIds) {
+      for (const tenantId of await store.indexingOverview.tenantIds()) {
         for (const substrate of SUBSTRATES) {
           // Where SQL has lost rows, it is not the index that is wrong.
           if (short.some((loss) => loss.tenantId === tenantId && loss.substrate === substrate)) continue;

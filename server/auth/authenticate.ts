@@ -22,7 +22,7 @@ export const noCredential = () =>
 export function createAuthenticator(store: Store, cookies: SessionCookies, settings: Settings) {
   const { credentials } = store;
   const verifyBearer = settings.oidc && bearerVerifier(settings.oidc);
-  const failures = new Throttle(60, 'failed authentications a minute');
+  const failures = new Throttle(store, 60, 'failed authentications a minute');
 
   async function byVouching(
     kind: 'oidc' | 'proxy',

@@ -17,7 +17,7 @@ import {
   type Unsigned,
 } from '@/server/core/grant';
 import type { Settings } from '@/server/core/settings';
-import type { CredentialStore } from '@/server/store/credentials';
+import type { Store } from '@/server/store/store';
 import type { Principal } from './principal';
 import { Throttle } from './throttle';
 
@@ -87,8 +87,9 @@ function explainLack({ token, deploymentRole }: Principal, permission: TenantPer
 }
 
 /** Turns a checked caller into the Grant for one operation, or refuses. */
-export function createGrants(credentials: CredentialStore, settings: Settings) {
-  const requests = new Throttle(60, 'requests a minute');
+export function createGrants(store: Store, settings: Settings) {
+  const { credentials } = store;
+  const requests = new Throttle(store, 60, 'requests a minute');
 
   return {
     requestRate: async ({ id, requestsPerMinute }: { id: string; requestsPerMinute: number | null }) => ({

@@ -9,6 +9,7 @@ import { email as emailSchema } from '@/server/core/names';
 import { currentRequest } from '@/server/core/request-context';
 import type { Settings } from '@/server/core/settings';
 import { DAY_MS, fromNow } from '@/server/core/time';
+import { isDatabaseOutage } from '@/server/store/outage';
 import type { Store } from '@/server/store/store';
 import { provenGrant } from './grants';
 import { passwordMatches } from './passwords';
@@ -24,8 +25,8 @@ const SPREAD = 10;
 const NO_SESSION = { refused: 'AccessDenied', failed: 'Callback' };
 
 /** Slows password guessing, without letting a stranger at one address lock an account's owner out. */
-export function passwordGuard() {
-  const attempts = new Throttle(15 * 60, 'password attempts in 15 minutes');
+export function passwordGuard(store: Store) {
+  const attempts = new Throttle(store, 15 * 60, 'password attempts in 15 minutes');
   return async function check(
     account: string,
     { address }: RequestOrigin,
@@ -122,7 +123,9 @@ export function nextAuthOptions(
           byPassword(fields).catch((err) => {
             if (err instanceof Refusal) throw err;
             log.error({ err }, 'A sign-in failed');
-            throw new Error('The server failed. Try again.');
+            throw new Error(
+              `${isDatabaseOutage(err) ? 'The database is not answering' : 'The server failed'}. Try again.`,
+            );
           }),
       },
       ...(settings.oidc ? [oidcProvider(settings.oidc)] : []),

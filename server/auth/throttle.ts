@@ -1,15 +1,16 @@
-import { RateLimiterMemory } from 'rate-limiter-flexible';
 import { Refusal } from '@/server/core/errors';
+import type { Store } from '@/server/store/store';
 
-/** Counts events by key in fixed windows. The limit comes with each call, because each tenant has its own. */
+/** Counts events by key in fixed windows, across replicas. The limit comes with each call, because each tenant has its own. */
 export class Throttle {
-  private readonly counter: RateLimiterMemory;
+  private readonly counter: ReturnType<Store['counter']>;
 
   constructor(
+    store: Store,
     windowSeconds: number,
     private readonly what: string,
   ) {
-    this.counter = new RateLimiterMemory({ points: Number.MAX_SAFE_INTEGER, duration: windowSeconds });
+    this.counter = store.counter(what, windowSeconds);
   }
 
   async spend(key: string, limit: number) {

@@ -25,8 +25,7 @@ const requestOf = ({ request }: Job) =>
 export function createBackups(parts: BackupParts) {
   const { settings, store, vault, systemGrant } = parts;
   const runner = new JobRunner(store);
-  const shipping =
-    vault.shipped && store.journal && startShipping(vault, vault.shipped, store.journal, parts.uncheckedSeqs);
+  const shipping = startShipping(parts);
 
   const backUp = (grant: DeploymentGrant, request: { kind: BackupKind; tenant?: string }) =>
     runner.start(grant, 'backup', request, async ({ progress }) => {
@@ -137,22 +136,17 @@ export function createBackups(parts: BackupParts) {
       await runner.between(() => removeTenant(parts, shipping, grant, tenantId, { isThrowAway: true }));
     },
 
-    /** Restores, imports and erasures that the last process left unfinished go on; the rest are marked. */
+    /** Restores, imports and erasures that a process left unfinished go on; the rest are marked. */
     async resumeJobs() {
-      const jobs = store.jobs(systemGrant('job.resume'));
-      for (const job of await jobs.running()) {
+      const grant = systemGrant('job.resume');
+      for (const job of await store.jobs(grant).running()) {
         if (job.kind === 'restore')
-          void runner.resume(systemGrant('restore.run'), job, RESUMABLE.restore(job));
+          await runner.adopt(systemGrant('restore.run'), job, RESUMABLE.restore(job));
         else if (job.kind === 'import')
-          void runner.resume(systemGrant('tenant.import'), job, RESUMABLE.import(job));
+          await runner.adopt(systemGrant('tenant.import'), job, RESUMABLE.import(job));
         else if (job.kind === 'erasure')
-          void runner.resume(systemGrant(ERASURE_EVENT), job, RESUMABLE.erasure(job));
-        else
-          await jobs.update(job.id, {
-            status: 'failed',
-            error: 'The server stopped before it was done.',
-            finishedAt: new Date(),
-          });
+          await runner.adopt(systemGrant(ERASURE_EVENT), job, RESUMABLE.erasure(job));
+        else await runner.adopt(grant, job);
       }
     },
 

@@ -23,7 +23,7 @@ export const runDrill = (
 ): Promise<DrillReport> =>
   vault.withScratch((scratch) =>
     store.dump(grant, async (dump) => {
-      await store.syncJournal();
+      await store.journal?.flush();
       const startedAt = performance.now();
       const { account } = await rebuildAll(vault, scratch, {}, progress, {
         exactly: async (stream) => dump.ledger(stream).seq,

@@ -1,10 +1,9 @@
-import { readdir, rm } from 'node:fs/promises';
-import { basename, dirname, join } from 'node:path';
+import { readdir } from 'node:fs/promises';
+import { join } from 'node:path';
 import { z } from 'zod';
 import { counted } from '@/server/core/counted';
 import type { DeploymentGrant } from '@/server/core/grant';
 import type { BackupParts } from './parts';
-import { SET_ASIDE } from './recover';
 import type { Shipping } from './shipping';
 
 export const erasureReport = z.object({
@@ -67,13 +66,8 @@ export async function scrubFiles({
   settings,
   wipeChroma,
 }: BackupParts): Promise<ErasureReport['checks']> {
-  await store.syncJournal();
-  await store.compact();
-  const folder = dirname(settings.databaseFile);
-  const setAside = (await readdir(folder)).filter((name) =>
-    name.startsWith(basename(settings.databaseFile) + SET_ASIDE),
-  );
-  for (const name of setAside) await rm(join(folder, name));
+  await store.journal?.flush();
+  const database = await store.scrub();
   const imports = await readdir(join(settings.home, 'imports')).catch(() => []);
   const chroma = (await wipeChroma())
     ? "Its keyword files are deleted. Chroma's files were deleted, and are being rebuilt for the other tenants."
@@ -82,7 +76,7 @@ export async function scrubFiles({
     {
       place: 'Database files',
       ok: true,
-      detail: `Rewritten, and the log emptied. Deleted ${counted(setAside.length, 'file')} set aside by a recovery.`,
+      detail: database,
     },
     { place: 'Indexes', ok: true, detail: chroma },
     {

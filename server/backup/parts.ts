@@ -9,8 +9,8 @@ export interface BackupParts {
   store: Store;
   indexer: Indexer;
   vault: Vault;
-  /** Where each stream stood at start, if the shipped journal could not be compared with it then. */
-  uncheckedSeqs: Map<string, number> | undefined;
+  /** Throws if shipping would overwrite a later journal, in a target that could not be asked at start. */
+  checkTarget(): Promise<void>;
   /** Empties the server's own Chroma and queues every scope again. False when Chroma is someone else's. */
   wipeChroma(): Promise<boolean>;
   backgroundGrant(tenantId: string): TenantGrant;

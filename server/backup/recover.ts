@@ -1,23 +1,23 @@
 // What happens before the server opens its database: it never starts empty over a backup or a journal.
-import { existsSync } from 'node:fs';
-import { mkdir, rename, rm } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
 import { messageOf, Refusal, StartupError } from '@/server/core/errors';
 import type { Settings } from '@/server/core/settings';
-import { syncFolder } from '@/server/core/sync-folder';
-import { openScratch } from '@/server/store/loader';
-import { acknowledgedSeqs, databaseFault } from '@/server/store/migrate';
+import { loaderOf } from '@/server/store/loader';
+import { probeDatabase, shownAddress } from '@/server/store/probe';
+import { replacementFor, withServersOut } from '@/server/store/replacement';
 import { backupIdAt } from './archive';
 import type { Progress } from './progress';
 import { type RebuildRequest, rebuildAll } from './rebuild-all';
 import type { Vault } from './vault';
 
-export const SET_ASIDE = '.set-aside-';
-const SQLITE_FILES = ['-wal', '-shm', ''];
+const FAULTS: Record<string, string> = { missing: 'is missing', empty: 'is empty', damaged: 'is corrupt' };
+
+type RecoveryRequest = Pick<RebuildRequest, 'backup' | 'skipGaps'> & { isPreview?: boolean };
 
 /** Why the database has to be restored before the server can start, or undefined. */
-export async function recoveryCause({ databaseFile }: Settings, { archive, journal, localJournal }: Vault) {
-  const fault = databaseFault(databaseFile);
+export async function recoveryCause(settings: Settings, { archive, journal, localJournal }: Vault) {
+  const fault = FAULTS[(await probeDatabase(settings)).state];
   if (!fault) return undefined;
   const hasHistory = async () =>
     (await localJournal.streams()).length + (await journal.streams()).length + (await archive.list()).length >
@@ -27,30 +27,28 @@ export async function recoveryCause({ databaseFile }: Settings, { archive, journ
       `The database ${fault}, and ${archive.target.location} cannot be asked for backups: ${messageOf(error)}.`,
     );
   });
-  if (isRestorable) return `The database ${databaseFile} ${fault}`;
+  if (isRestorable) return `The database ${shownAddress(settings)} ${fault}`;
   if (fault === 'is corrupt')
     throw new StartupError(
-      `The database ${databaseFile} is corrupt, and there is no backup or journal. Move it away to start empty.`,
+      `The database ${shownAddress(settings)} is corrupt, and there is no backup or journal. Move it away to start empty.`,
     );
   return undefined;
 }
 
-/** Builds a new database from backups and the journal. It takes the old one's place only when it is whole. */
-export async function recoverDatabase(
-  { databaseFile, home }: Settings,
+async function replaceDatabase(
+  settings: Settings,
   vault: Vault,
-  request: Pick<RebuildRequest, 'backup' | 'skipGaps'> & { isPreview?: boolean },
+  request: RecoveryRequest,
   progress: Progress,
 ) {
-  const building = `${databaseFile}.restoring`;
-  const discard = () => Promise.all(SQLITE_FILES.map((suffix) => rm(building + suffix, { force: true })));
-  await mkdir(dirname(databaseFile), { recursive: true, mode: 0o700 });
-  await discard();
+  const replacement = replacementFor(settings);
+  await replacement.discard();
   try {
-    const scratch = openScratch(building);
+    const { acknowledged } = await probeDatabase(settings);
+    const engine = await replacement.open();
     const report = await (async () => {
-      const { tenants, account } = await rebuildAll(vault, scratch, request, progress, {
-        atLeast: acknowledgedSeqs(databaseFile),
+      const { tenants, account } = await rebuildAll(vault, loaderOf(engine), request, progress, {
+        atLeast: acknowledged,
       });
       if (tenants.length === 0)
         throw new Refusal(
@@ -64,20 +62,23 @@ export async function recoverDatabase(
         counts.memories += memory;
       }
       return { ...counts, ...account() };
-    })().finally(scratch.close);
+    })().finally(engine.close);
     if (request.isPreview) return report;
 
-    await syncFolder(building);
-    await rm(join(home, 'index'), { recursive: true, force: true });
-    const aside = databaseFile + SET_ASIDE + backupIdAt(new Date());
-    for (const suffix of SQLITE_FILES.toReversed())
-      if (existsSync(databaseFile + suffix)) await rename(databaseFile + suffix, aside + suffix);
-    await rename(building, databaseFile);
-    await syncFolder(dirname(databaseFile));
+    await rm(join(settings.home, 'index'), { recursive: true, force: true });
+    await replacement.install(backupIdAt(new Date()));
     return report;
   } finally {
-    await discard();
+    await replacement.discard();
   }
 }
+
+/** Builds a new database from backups and the journal. It takes the old one's place only when it is whole. */
+export const recoverDatabase = (
+  settings: Settings,
+  vault: Vault,
+  request: RecoveryRequest,
+  progress: Progress,
+) => withServersOut(settings, () => replaceDatabase(settings, vault, request, progress));
 
 export type RecoveryReport = Awaited<ReturnType<typeof recoverDatabase>>;

@@ -105,7 +105,7 @@ async function restoreTenant(
 /** Where a stream's journal ends now, with all of it on disk. */
 const liveSeqOf = (parts: BackupParts, grant: DeploymentGrant) => async (stream: string) => {
   const seq = await parts.store.loader(grant).seqOf(stream);
-  await parts.store.syncJournal();
+  await parts.store.journal?.flush();
   return Math.max(seq, parts.store.journal?.heads.get(stream)?.seq ?? 0);
 };
 

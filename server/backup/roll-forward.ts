@@ -1,6 +1,7 @@
 import { DEPLOYMENT_CHAIN } from '@/server/core/audit-heads';
 import { messageOf, StartupError } from '@/server/core/errors';
 import type { DeploymentGrant } from '@/server/core/grant';
+import { JournalInTarget } from '@/server/store/journal-in-target';
 import type { Store } from '@/server/store/store';
 import { backedUpSeqs } from './bases';
 import { Progress } from './progress';
@@ -9,6 +10,18 @@ import type { Vault } from './vault';
 
 const deploymentFirst = ([one]: [string, unknown], [other]: [string, unknown]) =>
   Number(other === DEPLOYMENT_CHAIN) - Number(one === DEPLOYMENT_CHAIN);
+
+/** For a target that could not be asked at start. Throws if it has come further than the database. */
+async function requireNoLaterJournal(
+  { journal, shippedJournal = journal }: Vault,
+  ownSeqs: () => Promise<Map<string, number>>,
+) {
+  const [heads, seqs] = [await shippedJournal.heads(), await ownSeqs()];
+  if ([...heads].every(([stream, { seq }]) => seq <= (seqs.get(stream) ?? 0))) return;
+  throw new Error(
+    'The target holds a later journal than this database started with, so nothing is shipped over it. Restore from the target into a new home or database.',
+  );
+}
 
 /**
  * Run at start. A database or a whole home that was put back from an older copy lacks revocations and memories,
@@ -21,18 +34,22 @@ export async function rollForward(
   say: (line: string) => void,
 ) {
   const loader = store.loader(grant);
-  const localHeads = new Map(store.journal?.heads);
+  const { journal } = store;
+  const inTarget = journal instanceof JournalInTarget ? journal : undefined;
+  const localHeads = new Map(journal?.heads);
   const lacking = (await loader.journalledSeqs()).filter(
     ({ stream, seq }) => seq > (localHeads.get(stream)?.seq ?? 0),
   );
-  await store.syncJournal();
-  const shipped = await vault.shippedJournal?.heads().catch((error) => {
+  if (!inTarget) await journal?.flush();
+  const shipped = await (inTarget ? vault.journal : vault.shippedJournal)?.heads().catch((error) => {
     say(
       `The journal in ${vault.archive.target.location} cannot be read (${messageOf(error)}). It is compared before anything is shipped.`,
     );
     return null;
   });
-  const heads = new Map(store.journal?.heads);
+  if (inTarget && shipped) await inTarget.adopt(shipped);
+  else if (inTarget) inTarget.check = () => requireNoLaterJournal(vault, loader.seqs);
+  const heads = new Map(journal?.heads);
   for (const [stream, head] of shipped ?? [])
     if (head.seq > (heads.get(stream)?.seq ?? 0)) heads.set(stream, head);
 
@@ -68,9 +85,10 @@ export async function rollForward(
     );
 
   const unshipped = lacking.filter(({ stream, seq }) => seq > (shipped?.get(stream)?.seq ?? 0));
-  if (store.journal && unshipped.length > 0 && shipped !== null) {
+  if (journal && unshipped.length > 0 && shipped !== null) {
     const backedUp = backedUpSeqs(await vault.archive.list().catch(() => []));
-    store.journal.hasLostSegment = unshipped.some(({ stream, seq }) => seq > (backedUp.get(stream) ?? 0));
+    journal.hasLostSegment = unshipped.some(({ stream, seq }) => seq > (backedUp.get(stream) ?? 0));
   }
-  return { uncheckedSeqs: shipped === null ? await loader.seqs() : undefined };
+  const seqs = shipped === null ? await loader.seqs() : undefined;
+  return { checkTarget: async () => seqs && requireNoLaterJournal(vault, async () => seqs) };
 }

@@ -3,31 +3,32 @@ import { buffer } from 'node:stream/consumers';
 import { messageOf } from '@/server/core/errors';
 import { segmentName } from '@/server/core/journal-lines';
 import { repeat } from '@/server/core/repeat';
-import type { JournalFiles } from '@/server/store/journal-files';
+import { JournalOnDisk } from '@/server/store/journal-on-disk';
 import { type JournalPlace, segmentsOf } from './journal-reader';
+import type { BackupParts } from './parts';
 import { isMissing } from './target';
 import type { Vault } from './vault';
 
 const SHIP_MS = 1000;
 
-/** Keeps the backup target's copy of the journal within seconds of the one in the home. */
-export function startShipping(
-  { archive, local, shippedJournal }: Vault,
-  shipped: JournalPlace,
-  files: JournalFiles,
-  uncheckedSeqs: Map<string, number> | undefined,
+export async function putSegment(
+  { archive: { cipher }, shipped, local }: Vault,
+  segment: string,
+  bytes: Buffer,
 ) {
+  const body = Readable.from([bytes], { objectMode: false });
+  if (!shipped) return local.target.put(`${local.folder}/${segment}`, body);
+  await shipped.target.put(`${shipped.folder}/${segment}${cipher.suffix}`, await cipher.encrypt(body));
+}
+
+/** Returns one round of copying the journal in the home to the target. */
+function copyFromDisk(vault: Vault, shipped: JournalPlace, files: JournalOnDisk, check: () => Promise<void>) {
+  const { local } = vault;
   let hasCompared = false;
-  let failure: { since: Date; cause: string } | undefined;
 
   /** The last process may have stopped before it shipped its last segments whole. */
   async function findUnshipped() {
-    for (const [stream, { seq }] of (uncheckedSeqs && (await shippedJournal?.heads())) ?? []) {
-      if (seq <= (uncheckedSeqs?.get(stream) ?? 0)) continue;
-      throw new Error(
-        'The target holds a later journal than this home started with, so nothing is shipped over it. Restore from the target into a new home.',
-      );
-    }
+    await check();
     for (const stream of files.heads.keys()) {
       const there = (await segmentsOf(shipped, stream)).map(({ firstSeq }) => firstSeq).slice(0, -1);
       for (const { firstSeq } of await segmentsOf(local, stream)) {
@@ -40,11 +41,7 @@ export function startShipping(
     // Taken off the list first, so that an entry which arrives meanwhile puts it back.
     files.grown.delete(segment);
     try {
-      const bytes = await buffer(await local.target.get(`${local.folder}/${segment}`));
-      await shipped.target.put(
-        `${shipped.folder}/${segment}${archive.cipher.suffix}`,
-        await archive.cipher.encrypt(Readable.from([bytes], { objectMode: false })),
-      );
+      await putSegment(vault, segment, await buffer(await local.target.get(`${local.folder}/${segment}`)));
     } catch (error) {
       if (isMissing(error)) return;
       files.grown.add(segment);
@@ -52,20 +49,32 @@ export function startShipping(
     }
   }
 
-  async function shipAll() {
+  return async () => {
+    if (!hasCompared) await findUnshipped();
+    hasCompared = true;
+    // In order, so that the copy never has a later segment without the whole of an earlier one.
+    for (const segment of [...files.grown].sort()) await ship(segment);
+    return true;
+  };
+}
+
+/** Keeps the backup target's copy of the journal within seconds of the database. */
+export function startShipping({ vault, store: { journal }, checkTarget }: BackupParts) {
+  const shipAll =
+    journal instanceof JournalOnDisk
+      ? vault.shipped && copyFromDisk(vault, vault.shipped, journal, checkTarget)
+      : journal && (() => journal.flushUnlessBusy());
+  if (!shipAll) return undefined;
+  let failure: { since: Date; cause: string } | undefined;
+
+  const rounds = repeat('Shipping the journal', SHIP_MS, async () => {
     try {
-      if (!hasCompared) await findUnshipped();
-      hasCompared = true;
-      // In order, so that the copy never has a later segment without the whole of an earlier one.
-      for (const segment of [...files.grown].sort()) await ship(segment);
-      failure = undefined;
+      if (await shipAll()) failure = undefined;
     } catch (error) {
       failure = { since: failure?.since ?? new Date(), cause: messageOf(error) };
     }
-  }
-
-  const rounds = repeat('Shipping the journal', SHIP_MS, shipAll);
+  });
   return { failure: () => failure, now: rounds.now, stop: () => rounds.now().then(rounds.stop) };
 }
 
-export type Shipping = ReturnType<typeof startShipping>;
+export type Shipping = NonNullable<ReturnType<typeof startShipping>>;

@@ -68,6 +68,7 @@ export interface GrantedScope extends ScopeKey {
   readonly [issuedByStore]: true;
   readonly visibility: Visibility;
   readonly version: number;
+  readonly epoch: number;
   readonly collectionId: string | null;
   readonly indexError: string | null;
   /** The repos that the Grant reaches in this scope; null for all. */

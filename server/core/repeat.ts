@@ -1,7 +1,7 @@
 import { log } from './log';
 
-/** Runs work now and then, never twice at once. A failure is logged, and the next run goes ahead. */
-export function repeat(what: string, intervalMs: number, work: () => Promise<unknown>) {
+/** Runs work now and then, or only on request, and never twice at once. A failure is logged, and the next run goes ahead. */
+export function repeat(what: string, intervalMs: number | undefined, work: () => Promise<unknown>) {
   let last: Promise<unknown> = Promise.resolve();
   let next: Promise<void> | undefined;
   let isStopped = false;
@@ -16,7 +16,7 @@ export function repeat(what: string, intervalMs: number, work: () => Promise<unk
     return next;
   }
 
-  const timer = setInterval(now, intervalMs).unref();
+  const timer = intervalMs === undefined ? undefined : setInterval(now, intervalMs).unref();
   return {
     now,
     async stop() {

@@ -95,7 +95,16 @@ export function openKeywordFile(path: string) {
   // The plus keeps SQLite from running the first match once for each row of the second.
   const bestAmong = bestWhere('chunks MATCH ? AND +rowid IN (SELECT rowid FROM chunks WHERE chunks MATCH ?)');
 
+  let epoch = Number(database.pragma('user_version', { simple: true }));
+
   return {
+    epoch: () => epoch,
+
+    setEpoch(next: number) {
+      database.pragma(`user_version = ${next}`);
+      epoch = next;
+    },
+
     version: () => readState.get()?.version ?? 0,
 
     apply: database.transaction(({ upTo, added, removed }: ScopeChanges) => {

@@ -1,3 +1,4 @@
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { meanBy, sumBy } from 'es-toolkit';
 import { LRUCache } from 'lru-cache';
@@ -21,6 +22,7 @@ import { indexTerms, queryTerms } from './terms';
 
 /** Raise it when terms or the table change: older files are then ignored and made again. */
 const FORMAT = 2;
+const SUFFIX = `.v${FORMAT}.db`;
 const MAX_OPEN_FILES = 200;
 /** Fewer stand side by side by chance. A two-part identifier gives three. */
 const PHRASE_TERMS = { least: 3, most: 100 };
@@ -98,7 +100,8 @@ export class KeywordIndex {
       const allowed = narrow(filter, scope.repos);
       if (scope.version === 0 || allowsNothing(allowed)) continue;
       await this.healing(scope, async () => {
-        if (this.files.memo(scope.id).version() !== scope.version) await this.follow(scope);
+        const file = this.files.memo(scope.id);
+        if (file.version() !== scope.version || file.epoch() !== scope.epoch) await this.follow(scope);
         found.push({ scopeId: scope.id, ...this.files.memo(scope.id).search(asked, allowed, limit) });
       });
     }
@@ -114,7 +117,12 @@ export class KeywordIndex {
     return this.healing(scope, () => this.follow(scope, versions));
   }
 
-  drop(scope: GrantedScope) {
+  scopeIdsOnDisk() {
+    const names = existsSync(this.folder) ? readdirSync(this.folder) : [];
+    return names.filter((name) => name.endsWith(SUFFIX)).map((name) => name.slice(0, -SUFFIX.length));
+  }
+
+  drop(scope: { id: string }) {
     return this.turns.take(scope.id, async () => this.discard(scope));
   }
 
@@ -124,12 +132,13 @@ export class KeywordIndex {
 
   private follow(scope: GrantedScope, mostVersions?: number) {
     return this.turns.take(scope.id, async () => {
-      const latest = await this.history.version(scope);
+      const { version: latest, epoch } = await this.history.latest(scope);
+      if (this.files.memo(scope.id).epoch() !== epoch) this.startAfresh(scope, epoch);
       const behind = latest - this.files.memo(scope.id).version();
       // Ahead of SQL means that the database was put back to an earlier state.
       if (behind < 0 || behind > REMOVALS_KEPT_FOR_VERSIONS) {
         if (mostVersions) return;
-        this.discard(scope);
+        this.startAfresh(scope, epoch);
       }
       const target = latest - Math.max(0, behind - (mostVersions ?? behind));
       for (
@@ -156,12 +165,17 @@ export class KeywordIndex {
     }
   }
 
-  private discard({ id }: GrantedScope) {
+  private startAfresh(scope: GrantedScope, epoch: number) {
+    this.discard(scope);
+    this.files.memo(scope.id).setEpoch(epoch);
+  }
+
+  private discard({ id }: { id: string }) {
     this.files.delete(id);
     deleteKeywordFile(this.pathOf(id));
   }
 
   private pathOf(scopeId: string) {
-    return join(this.folder, `${scopeId}.v${FORMAT}.db`);
+    return join(this.folder, scopeId + SUFFIX);
   }
 }

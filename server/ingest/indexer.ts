@@ -3,7 +3,6 @@ import type { Substrate } from '@/server/core/access';
 import { Refusal } from '@/server/core/errors';
 import type { GrantedScope, TenantGrant } from '@/server/core/grant';
 import { log } from '@/server/core/log';
-import { Turns } from '@/server/core/turns';
 import { EmbedderError } from '@/server/embedding/embedder';
 import type { Store } from '@/server/store/store';
 import { FairQueue, type ScopeName } from './fair-queue';
@@ -12,11 +11,18 @@ import { indexStep, type StepParts } from './index-step';
 
 interface Parts extends StepParts {
   store: Store;
+  /** False from when another replica has switched to another model until this one has. */
+  isModelCurrent(): Promise<boolean>;
   backgroundGrant(tenantId: string): TenantGrant;
 }
 
 const OUTAGE_RETRY_MS = { first: 500, longest: 15_000 };
 const SURVEY_MS = { routine: 10 * 60_000, afterFailure: 2000 };
+
+/** How often to look at what another replica is working on. */
+const LOOK_AGAIN_MS = 200;
+
+const lockOf = (tenantId: string) => `indexing of ${tenantId}`;
 
 function explainOutage(err: unknown): never {
   log.warn({ err }, 'The vector index could not be used');
@@ -27,8 +33,7 @@ function explainOutage(err: unknown): never {
 
 /** Drains the durable backlog into Chroma, and notices when Chroma has lost a collection. */
 export class Indexer {
-  private readonly queue = new FairQueue((scope) => this.turns.take(scope.tenantId, () => this.serve(scope)));
-  private readonly turns = new Turns();
+  private readonly queue = new FairQueue((scope) => this.serveUnlessTaken(scope));
   private readonly steps = new EventEmitter().setMaxListeners(0);
   private readonly failuresInARow = new Map<string, number>();
   private readonly stopping = new AbortController();
@@ -40,7 +45,8 @@ export class Indexer {
   /** Queues whatever is owed: work left by the last process, and scopes whose vectors are gone. */
   survey(): Promise<void> {
     if (this.stopping.signal.aborted) return Promise.resolve();
-    this.surveying ??= this.findWork()
+    this.surveying ??= this.parts.store.locks
+      .take('a survey', () => this.findWork(), this.stopping.signal)
       .then(
         () => SURVEY_MS.routine,
         () => SURVEY_MS.afterFailure,
@@ -51,6 +57,11 @@ export class Indexer {
         this.nextSurvey = setTimeout(() => this.survey(), delay).unref();
       });
     return this.surveying;
+  }
+
+  /** Shares in what other replicas have queued, or have left behind. */
+  async pickUpWork() {
+    for (const scope of await this.parts.store.indexingOverview.scopesWithWork()) this.wake(scope);
   }
 
   /** Forgets an earlier outage, so that a push reports what happens now. */
@@ -70,6 +81,10 @@ export class Indexer {
     const over = new AbortController();
     const giveUp = () => over.abort();
     const timer = setTimeout(giveUp, waitMs);
+    // Another replica's steps are not announced here.
+    const looking = this.parts.store.locks.isShared
+      ? setInterval(() => this.steps.emit(scope.id), LOOK_AGAIN_MS)
+      : undefined;
     this.stopping.signal.addEventListener('abort', giveUp, { signal: over.signal });
     try {
       while (!over.signal.aborted && !this.stopping.signal.aborted) {
@@ -80,13 +95,14 @@ export class Indexer {
       }
     } finally {
       clearTimeout(timer);
+      clearInterval(looking);
       giveUp();
     }
   }
 
   /** Makes both of a tenant's indexes again from SQL, at no cost in embedding. Returns the chunks queued. */
   rebuild(grant: TenantGrant, only?: Substrate) {
-    return this.turns.take(grant.tenantId, async () => {
+    return this.parts.store.locks.take(lockOf(grant.tenantId), async () => {
       const upkeep = this.parts.store.upkeep(grant);
       const scopes = (await upkeep.scopes()).filter(({ substrate }) => substrate === (only ?? substrate));
       const chunks = await upkeep.queue(scopes);
@@ -99,7 +115,7 @@ export class Indexer {
   /** Empties a tenant's indexes, and lets no indexing step run until `deleteRows` has. */
   forget<Result>(tenantId: string, deleteRows: () => Promise<Result>) {
     const { store, backgroundGrant } = this.parts;
-    return this.turns.take(tenantId, async () => {
+    return store.locks.take(lockOf(tenantId), async () => {
       const upkeep = store.upkeep(backgroundGrant(tenantId));
       const scopes = await upkeep.scopes();
       await this.clear(scopes);
@@ -112,7 +128,9 @@ export class Indexer {
   }
 
   check(grant: TenantGrant, only?: Substrate) {
-    return this.turns.take(grant.tenantId, () => checkIndex(grant, only, this.parts).catch(explainOutage));
+    return this.parts.store.locks.take(lockOf(grant.tenantId), () =>
+      checkIndex(grant, only, this.parts).catch(explainOutage),
+    );
   }
 
   /** Runs work while no indexing step does. */
@@ -135,11 +153,11 @@ export class Indexer {
 
   private async findWork() {
     const { store, embedder, vectors, backgroundGrant } = this.parts;
-    const { tenantIds, scopesWithWork } = await store.indexingOverview();
-    for (const scope of scopesWithWork) this.queue.wakeUnlessResting(scope);
+    await this.pickUpWork();
     const scopes: GrantedScope[] = [];
-    for (const tenantId of tenantIds)
+    for (const tenantId of await store.indexingOverview.tenantIds())
       scopes.push(...(await store.upkeep(backgroundGrant(tenantId)).scopes()));
+    if (!(await this.parts.isModelCurrent())) return;
     const { misplaced, lost } = await vectors.survey(embedder.model(), scopes);
     for (const scope of lost) this.parts.onIndexLost(scope);
     for (const scope of misplaced) {
@@ -152,6 +170,18 @@ export class Indexer {
         'The vector index is missing, or is for another model or layout; rebuilding it. Only text without a vector from this model is embedded.',
       );
     }
+  }
+
+  /** Replicas may work on different scopes of one tenant, but not while one of them rebuilds or checks it. */
+  private async serveUnlessTaken(scope: ScopeName) {
+    const {
+      store: { locks },
+      isModelCurrent,
+    } = this.parts;
+    const next = await locks.share(lockOf(scope.tenantId), () =>
+      locks.tryTake(scope.id, async () => ((await isModelCurrent()) ? this.serve(scope) : undefined)),
+    );
+    return next === undefined ? new Date(Date.now() + LOOK_AGAIN_MS) : next;
   }
 
   /** Returns when to serve the scope again, or null when it is done. */

@@ -3,9 +3,9 @@ import type { Visibility } from '@/server/core/access';
 import { keyOfFile } from '@/server/core/chunk';
 import { Refusal } from '@/server/core/errors';
 import type { GrantedScope, TenantGrant } from '@/server/core/grant';
+import { randomId } from '@/server/core/ids';
 import { log } from '@/server/core/log';
 import { deriveStamp, type Stamp } from '@/server/core/stamp';
-import { Turns } from '@/server/core/turns';
 import { workerPool } from '@/server/core/workers';
 import type { Embedder } from '@/server/embedding/embedder';
 import type { KeywordIndex } from '@/server/indexes/keyword-index';
@@ -19,7 +19,7 @@ import type { Indexer } from './indexer';
 import type { ParseTask } from './parse-worker';
 import { planPush } from './plan';
 import type { Preparation } from './prepare';
-import { PushRun } from './push-run';
+import { PushRun, passesInTime } from './push-run';
 import { compareRepo, type SyncRequest, Syncs, type SyncTerms } from './sync';
 import { Tally } from './tally';
 
@@ -39,8 +39,8 @@ const turnOf = (scope: GrantedScope, repoSlug: string) => `${scope.id} ${repoSlu
 export function createIngest({ store, embedder, keywords, indexer, gateFor }: Parts) {
   const parsers = workerPool<ParseTask, Preparation[]>('parse-worker', 'bulk');
   // Pushes to one repo take turns, so that two that overlap cannot leave a mix.
-  const turns = new Turns();
-  const syncs = new Syncs();
+  const { locks } = store;
+  const syncs = new Syncs(store.notes);
 
   async function awaitVectors(
     scope: GrantedScope,
@@ -80,6 +80,7 @@ export function createIngest({ store, embedder, keywords, indexer, gateFor }: Pa
   }
 
   async function push(
+    pushId: string,
     grant: TenantGrant,
     envelope: Envelope,
     { waitMs, ...terms }: SyncTerms & { waitMs: number },
@@ -102,11 +103,13 @@ export function createIngest({ store, embedder, keywords, indexer, gateFor }: Pa
     const { scope } = writer;
     const history = await store
       .pushes(grant)
-      .begin(scope, plan?.repoSlug ?? '', plan?.headRevision ?? null, report);
+      .begin(pushId, scope, plan?.repoSlug ?? '', plan?.headRevision ?? null, report);
     let vectors = NOTHING_TO_EMBED;
     let finished = false;
+    let outage: unknown;
     try {
       if (plan) {
+        let turnLost: AbortSignal | undefined;
         const run = new PushRun(plan, stamp, tally, {
           writer,
           branch: terms.branch,
@@ -114,15 +117,17 @@ export function createIngest({ store, embedder, keywords, indexer, gateFor }: Pa
           gate: gateFor(grant, stamp),
           parse: (task) => parsers.run(task),
           async afterBatch() {
+            turnLost?.throwIfAborted();
             await indexer.retryNow(scope);
             await keywords.catchUp(scope);
             if (report.seenFiles < report.totalFiles) await history.save('running', report);
           },
         });
-        const obstacle = await turns.take(turnOf(scope, plan.repoSlug), async () => {
+        const obstacle = await locks.take(turnOf(scope, plan.repoSlug), async (lost) => {
+          turnLost = lost;
           const found =
             (await heldDeletions(writer, plan, terms)) ??
-            syncs.admit(turnOf(scope, plan.repoSlug), terms.syncId);
+            (await syncs.admit(turnOf(scope, plan.repoSlug), terms.syncId));
           return found ?? (await run.run());
         });
         if (obstacle) tally.fail(obstacle);
@@ -130,7 +135,8 @@ export function createIngest({ store, embedder, keywords, indexer, gateFor }: Pa
         finished = !obstacle;
       }
     } catch (err) {
-      if (!(err instanceof Refusal)) log.error({ err, requestId: grant.request.id }, 'A push failed');
+      if (passesInTime(err)) outage = err;
+      else if (!(err instanceof Refusal)) log.error({ err, requestId: grant.request.id }, 'A push failed');
       const cause = err instanceof Refusal ? err.message : `The server failed (request ${grant.request.id}).`;
       tally.fail({
         code: 'KB_INGEST_FAILED',
@@ -141,14 +147,15 @@ export function createIngest({ store, embedder, keywords, indexer, gateFor }: Pa
       !finished ? 'failed' : report.errorCount > 0 ? 'completed_with_errors' : 'completed',
       report,
     );
+    if (outage) throw outage;
     const durationMs = Math.round(performance.now() - startedAt);
-    return { ...report, ...vectors, pushId: history.id, tenantId: stamp.tenantId, durationMs };
+    return { ...report, ...vectors, pushId, tenantId: stamp.tenantId, durationMs };
   }
 
   async function removeRepo(grant: TenantGrant, repoSlug: string, visibility: Visibility) {
     const writer = await store.files(grant, visibility);
-    const removed = await turns.take(turnOf(writer.scope, repoSlug), () => {
-      syncs.admit(turnOf(writer.scope, repoSlug), undefined);
+    const removed = await locks.take(turnOf(writer.scope, repoSlug), async () => {
+      await syncs.admit(turnOf(writer.scope, repoSlug), undefined);
       return writer.removeRepo(repoSlug);
     });
     await indexer.retryNow(writer.scope);
@@ -164,12 +171,21 @@ export function createIngest({ store, embedder, keywords, indexer, gateFor }: Pa
     if (rejection) throw new Refusal('FORBIDDEN', rejection.message);
     const writer = await store.files(grant, stamp.visibility);
     const key = turnOf(writer.scope, request.repoSlug);
-    return turns.take(key, async () => {
+    return locks.take(key, async () => {
       const difference = await compareRepo(writer, gateFor(grant, stamp), embedder.window(), request);
       const goesAhead = !request.dryRun && difference.obstacle === null;
-      return { ...difference, tenantId: grant.tenantId, syncId: goesAhead ? syncs.begin(key) : null };
+      return { ...difference, tenantId: grant.tenantId, syncId: goesAhead ? await syncs.begin(key) : null };
     });
   }
 
-  return { push, planSync, removeRepo, close: () => parsers.destroy() };
+  return {
+    /** The lock of its id shows every replica that the push is alive. */
+    push(grant: TenantGrant, envelope: Envelope, terms: SyncTerms & { waitMs: number }) {
+      const id = randomId('push');
+      return locks.take(id, () => push(id, grant, envelope, terms));
+    },
+    planSync,
+    removeRepo,
+    close: () => parsers.destroy(),
+  };
 }

@@ -30,20 +30,29 @@ export function modelChoiceKeeper(store: Store, settings: Settings, sealer: Seal
     key,
   });
 
+  async function read(
+    id: 'active' | 'next',
+    say = (_line: string) => {},
+  ): Promise<ModelSettings | undefined> {
+    const choice = await store.modelChoices(system).get(id);
+    if (choice?.settingsDigest !== settingsDigest) return undefined;
+    return sealer
+      .open<ModelRequest>(choice.sealed)
+      .then(
+        completed,
+        (error) => void say(`The embedding model that an operator chose is not used. ${messageOf(error)}`),
+      );
+  }
+
+  const active = async (say?: (line: string) => void) => (await read('active', say)) ?? settings.embedder;
+
   return {
     completed,
+    read,
+    active,
+    /** What this process embeds with. */
+    inUse: settings.embedder,
     system: store.modelChoices(system),
-
-    async read(id: 'active' | 'next', say: (line: string) => void): Promise<ModelSettings | undefined> {
-      const choice = await store.modelChoices(system).get(id);
-      if (choice?.settingsDigest !== settingsDigest) return undefined;
-      return sealer
-        .open<ModelRequest>(choice.sealed)
-        .then(
-          completed,
-          (error) => void say(`The embedding model that an operator chose is not used. ${messageOf(error)}`),
-        );
-    },
 
     saveNext: async (grant: DeploymentGrant, request: ModelRequest) =>
       store
@@ -51,3 +60,5 @@ export function modelChoiceKeeper(store: Store, settings: Settings, sealer: Seal
         .setNext({ sealed: await sealer.seal(request), settingsDigest }, describeModel(request)),
   };
 }
+
+export type ModelChoices = ReturnType<typeof modelChoiceKeeper>;

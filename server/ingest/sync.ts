@@ -1,12 +1,13 @@
-import { LRUCache } from 'lru-cache';
 import type { Visibility } from '@/server/core/access';
 import { keyOfFile } from '@/server/core/chunk';
 import { randomId } from '@/server/core/ids';
 import { languageOf } from '@/server/core/languages';
 import type { PushError } from '@/server/core/push-report';
+import { DAY_MS } from '@/server/core/time';
 import type { WindowSpec } from '@/server/embedding/embedder';
 import type { ParserGate } from '@/server/parsers/gate';
 import type { FileWriter } from '@/server/store/files';
+import type { Notes } from '@/server/store/notes';
 import { fileDigest } from './file-digest';
 import { whyHeld } from './held-deletions';
 import type { PlannedFile } from './plan-files';
@@ -31,18 +32,18 @@ export interface SyncRequest extends SyncTerms {
  * its comparison still holds, so two that overlap cannot leave a mix.
  */
 export class Syncs {
-  private readonly newest = new LRUCache<string, string>({ max: 10_000 });
+  constructor(private readonly newest: Notes) {}
 
-  begin(repoKey: string) {
+  async begin(repoKey: string) {
     const id = randomId('sync');
-    this.newest.set(repoKey, id);
+    await this.newest.set(repoKey, id, DAY_MS);
     return id;
   }
 
   /** Returns why a push may not go ahead. One outside any sync always may, and outdates the sync under way. */
-  admit(repoKey: string, syncId: string | undefined): PushError | undefined {
-    const newest = this.newest.get(repoKey);
-    if (!syncId) this.newest.delete(repoKey);
+  async admit(repoKey: string, syncId: string | undefined): Promise<PushError | undefined> {
+    const newest = await this.newest.get(repoKey);
+    if (!syncId && newest) await this.newest.remove(repoKey);
     if (!syncId || syncId === newest) return undefined;
     return newest
       ? {

@@ -41,7 +41,7 @@ const isEqual = (sent: unknown, expected: string) =>
 export function createPuller({ settings, store, sealer, backgroundGrant }: Parts) {
   const [perTenant, inLane] = [new Turns(), pLimit(PULLS_AT_ONCE)];
   const waiting = new Map<string, { confirmDeletions: boolean }>();
-  const underWay = new Map<Promise<unknown>, string>();
+  const underWay = new Set<Promise<unknown>>();
   const stopping = new AbortController();
 
   function requireAllowed(url: string) {
@@ -120,18 +120,20 @@ export function createPuller({ settings, store, sealer, backgroundGrant }: Parts
     const isWaiting = waiting.has(id);
     waiting.set(id, { confirmDeletions: confirmDeletions || (waiting.get(id)?.confirmDeletions ?? false) });
     if (isWaiting) return;
-    const work: Promise<unknown> = perTenant
-      .take(tenantId, () => inLane(() => pull(tenantId, id)))
-      .catch((err) => log.error({ err, tenantId }, 'A pull failed'))
+    const work: Promise<unknown> = store.locks
+      .take(id, () => perTenant.take(tenantId, () => inLane(() => pull(tenantId, id))), stopping.signal)
+      .catch((err) => {
+        waiting.delete(id);
+        if (!stopping.signal.aborted) log.error({ err, tenantId }, 'A pull failed');
+      })
       .finally(() => underWay.delete(work));
-    underWay.set(work, id);
+    underWay.add(work);
   }
-
-  const isPulling = (id: string) => [...underWay.values()].includes(id);
 
   return {
     request,
-    isPulling,
+    /** Which of these remotes any replica is pulling, or is about to. */
+    pullingAmong: (remotes: { id: string }[]) => store.locks.heldAmong(remotes.map(({ id }) => id)),
 
     async add(
       grant: TenantGrant,
@@ -166,15 +168,19 @@ export function createPuller({ settings, store, sealer, backgroundGrant }: Parts
     },
 
     async pullWhatIsDue() {
-      for (const { id, tenantId, everyMinutes, pulledAt } of await store.allRemotes().scheduled()) {
-        if (!isPulling(id) && Date.now() - Number(pulledAt ?? 0) >= (everyMinutes ?? 0) * MINUTE_MS)
-          request(tenantId, id);
-      }
+      const due = async () =>
+        (await store.allRemotes().scheduled()).filter(
+          ({ pulledAt, everyMinutes }) =>
+            Date.now() - Number(pulledAt ?? 0) >= (everyMinutes ?? 0) * MINUTE_MS,
+        );
+      const pulling = await store.locks.heldAmong((await due()).map(({ id }) => id));
+      // Read again, for a pull that ended before the locks were looked at.
+      for (const { id, tenantId } of await due()) if (!pulling.has(id)) request(tenantId, id);
     },
 
     async stop() {
       stopping.abort();
-      await Promise.all(underWay.keys());
+      await Promise.all(underWay);
     },
   };
 }

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { isEqual } from 'es-toolkit';
 import { indexLost } from '@/server/alerts/watch';
 import { createWebhooks } from '@/server/alerts/webhooks';
 import { createAuthenticator } from '@/server/auth/authenticate';
@@ -8,6 +9,7 @@ import { sessionCookies } from '@/server/auth/session-cookie';
 import { nextAuthOptions, passwordGuard } from '@/server/auth/sign-in';
 import { createBackups } from '@/server/backup/backups';
 import { rollForward } from '@/server/backup/roll-forward';
+import { putSegment } from '@/server/backup/shipping';
 import { JOURNAL_FOLDER, type Vault } from '@/server/backup/vault';
 import { allEnded } from '@/server/core/all-ended';
 import type { GrantedScope } from '@/server/core/grant';
@@ -24,13 +26,14 @@ import { VectorIndex } from '@/server/indexes/vector-index';
 import { Indexer } from '@/server/ingest/indexer';
 import { createIngest } from '@/server/ingest/ingest';
 import { createModelChange } from '@/server/ingest/model-change';
-import { modelChoiceKeeper } from '@/server/ingest/model-choice';
+import { type ModelChoices, modelChoiceKeeper } from '@/server/ingest/model-choice';
 import { createMemory } from '@/server/memory/memory';
 import { installFromFolder } from '@/server/parsers/install-folder';
 import { createParsers } from '@/server/parsers/parsers';
 import { createPuller } from '@/server/pull/puller';
 import { createSearch } from '@/server/search/search';
 import { openStore, type Store } from '@/server/store/store';
+import { joinDeployment, START_LOCK } from './membership';
 
 /** Registers how to stop a part. Parts are stopped in the reverse order of their start. */
 export type OnStop = (stop: () => unknown) => void;
@@ -49,13 +52,13 @@ async function startSwitchable(settings: Settings, reporter: ModelReporter, onSt
 
 async function startIndexes(
   settings: Settings,
-  chosen: Settings['embedder'],
+  choices: ModelChoices,
   store: Store,
   reporter: ModelReporter,
   onStop: OnStop,
 ) {
   const [embedder, ownChroma] = await allEnded([
-    startSwitchable({ ...settings, embedder: chosen }, reporter, onStop),
+    startSwitchable({ ...settings, embedder: choices.inUse }, reporter, onStop),
     settings.chromaUrl ? undefined : startChroma(settings, reporter, onStop),
   ]);
   const vectors = new VectorIndex(ownChroma?.url ?? settings.chromaUrl ?? '', settings.layout, () =>
@@ -70,7 +73,16 @@ async function startIndexes(
       .raise(indexLost(scope))
       .catch((err) => log.error({ err }, 'An alert could not be raised'));
   }
-  const indexer = new Indexer({ store, embedder, vectors, keywords, backgroundGrant, onIndexLost });
+  const isModelCurrent = async () => !store.locks.isShared || isEqual(await choices.active(), choices.inUse);
+  const indexer = new Indexer({
+    store,
+    embedder,
+    vectors,
+    keywords,
+    backgroundGrant,
+    onIndexLost,
+    isModelCurrent,
+  });
   onStop(() => indexer.stop());
   const onVectorsLost = () => void indexer.survey();
   if (ownChroma) ownChroma.onRestart = onVectorsLost;
@@ -85,28 +97,36 @@ async function startIndexes(
 
 /** Starts every part behind the doors, and wires them together. */
 export async function startParts(settings: Settings, vault: Vault, reporter: ModelReporter, onStop: OnStop) {
-  const store = openStore(settings.databaseFile, join(settings.home, JOURNAL_FOLDER));
+  const store = await openStore(settings, {
+    folder: join(settings.home, JOURNAL_FOLDER),
+    put: (segment, text) => putSegment(vault, segment, Buffer.from(text)),
+  });
   onStop(() => store.close());
-  const { uncheckedSeqs } = await rollForward(store, vault, systemGrant('journal.replay'), reporter.say);
+  await joinDeployment(store, settings);
+  const { checkTarget } = await store.locks.take(START_LOCK, () =>
+    rollForward(store, vault, systemGrant('journal.replay'), reporter.say),
+  );
   await store.failInterruptedPushes();
 
   const secret = serverSecret(settings);
   const choices = modelChoiceKeeper(store, settings, sealer(secret), systemGrant('model.switch'));
-  const chosen = (await choices.read('active', reporter.say)) ?? settings.embedder;
-  const indexes = { store, ...(await startIndexes(settings, chosen, store, reporter, onStop)) };
-  const modelChange = createModelChange({ ...indexes, settings, chosen, choices, backgroundGrant });
+  choices.inUse = await choices.active(reporter.say);
+  const indexes = { store, ...(await startIndexes(settings, choices, store, reporter, onStop)) };
+  const modelChange = createModelChange({ ...indexes, settings, choices, backgroundGrant });
   onStop(() => modelChange.stop());
-  await modelChange.resume(reporter.say);
+  await modelChange.follow();
   const parsers = createParsers(store, systemGrant('parser.pause'));
   onStop(() => parsers.close());
-  await installFromFolder(store.parsers(systemGrant('parser.install')), settings.parsersFolder, reporter.say);
+  await store.locks.take(START_LOCK, () =>
+    installFromFolder(store.parsers(systemGrant('parser.install')), settings.parsersFolder, reporter.say),
+  );
   const ingest = createIngest({ ...indexes, gateFor: parsers.gateFor });
   onStop(() => ingest.close());
   const search = createSearch(indexes);
-  const backups = createBackups({ ...indexes, settings, vault, uncheckedSeqs, backgroundGrant, systemGrant });
+  const backups = createBackups({ ...indexes, settings, vault, checkTarget, backgroundGrant, systemGrant });
 
   const cookies = sessionCookies(settings.url, secret);
-  const checkPassword = passwordGuard();
+  const checkPassword = passwordGuard(store);
   return {
     ...indexes,
     settings,
@@ -123,7 +143,7 @@ export async function startParts(settings: Settings, vault: Vault, reporter: Mod
     backups,
     webhooks: createWebhooks(store, sealer(secret), settings.url),
     authenticator: createAuthenticator(store, cookies, settings),
-    grants: createGrants(store.credentials, settings),
+    grants: createGrants(store, settings),
     checkPassword,
     signInOptions: nextAuthOptions(store, cookies, checkPassword, settings),
   };

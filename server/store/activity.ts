@@ -1,7 +1,7 @@
 import type { DeploymentGrant, TenantGrant } from '@/server/core/grant';
 import { log } from '@/server/core/log';
 import { HOUR_MS, startOfHour } from '@/server/core/time';
-import type { Database } from './database';
+import { type Database, inLane } from './database';
 
 interface Counts {
   pushes: number;
@@ -13,7 +13,8 @@ const NONE: Counts = { pushes: 0, searches: 0, spoofs: 0 };
 const FLUSH_MS = 10_000;
 
 /** Counts for charts. They gather in memory, so that a search costs no write; a crash loses a few seconds. */
-export function activityCounter({ read, write }: Database) {
+export function activityCounter(database: Database) {
+  const { read, write } = inLane(database, 'all activity');
   let unsaved = new Map<string, Counts & { tenantId: string; hour: Date }>();
 
   async function flush() {

@@ -13,7 +13,7 @@ import { randomId } from '@/server/core/ids';
 import { type PageRequest, toPage } from '@/server/core/page';
 import { change } from './change';
 import { cursorOf, olderThan } from './cursor';
-import type { Database, Sql } from './database';
+import { type Database, inLane, type Sql } from './database';
 import type { Alert } from './generated/client';
 
 const OPEN = { resolvedAt: null };
@@ -101,7 +101,7 @@ async function resolve(sql: Sql, id: string, resolvedBy: string | null) {
 }
 
 export function alertStore(database: Database, grant: DeploymentGrant) {
-  const { read, write } = database;
+  const { read, write } = inLane(database, 'all alerts');
   const operator = grant.actor.email ?? grant.actor.name;
 
   async function open(sql: Sql, id: string) {

@@ -1,7 +1,7 @@
 import { type Embedding, REMOVALS_KEPT_FOR_VERSIONS } from '@/server/core/chunk';
 import type { GrantedScope, TenantGrant } from '@/server/core/grant';
 import { change } from './change';
-import { type Database, findInSlices, inSlices, type Sql } from './database';
+import { type Database, findInSlices, inLane, inSlices, type Sql } from './database';
 import { insertRows } from './insert-rows';
 import { granted } from './scopes';
 import { pack, unpack } from './vector-rows';
@@ -14,7 +14,8 @@ export async function queueAll(sql: Sql, scopeId: string, collectionId: string |
 }
 
 /** What one scope still owes the vector index. None of it changes content, so none of it is audited. */
-export function scopeBacklog({ read, write }: Database, { id: scopeId }: GrantedScope) {
+export function scopeBacklog(database: Database, { id: scopeId, tenantId }: GrantedScope) {
+  const { read, write } = inLane(database, tenantId);
   return {
     /** Untried chunks come first, so one that keeps failing holds up no other. */
     async due(take: number) {
@@ -180,27 +181,30 @@ export function indexUpkeep(database: Database, grant: TenantGrant) {
     /** Returns the number of chunks queued. */
     async queue(scopes: GrantedScope[]) {
       const work = async (sql: Sql) => {
-        for (const { id } of scopes) await queueAll(sql, id, null);
+        for (const { id } of scopes) {
+          await queueAll(sql, id, null);
+          await sql.scope.updateMany({ where: { id }, data: { epoch: { increment: 1 } } });
+        }
         const chunks = await sql.backlog.count({ where: { scopeId: { in: scopes.map(({ id }) => id) } } });
         return { value: chunks, audit: [{ target: 'search indexes', after: { chunks } }] };
       };
       // A rebuild that nobody asked for changes no content, and shows as an alert instead.
-      return grant.event ? change(database, grant, work) : (await database.write(work)).value;
+      return grant.event ? change(database, grant, work) : (await database.write(work, grant.tenantId)).value;
     },
   };
 }
 
 /** Ids only: the indexer asks for a Grant before it reads anything of a tenant's. */
-export async function indexingOverview({ read }: Database) {
-  const scopes = await read.scope.findMany({ select: { id: true, tenantId: true } });
-  const adding = await read.backlog.groupBy({ by: ['scopeId'] });
-  const removing = await read.removal.groupBy({ by: ['scopeId'], where: { inChroma: true } });
-  const busy = new Set([...adding, ...removing].map(({ scopeId }) => scopeId));
-  return {
-    tenantIds: [...new Set(scopes.map(({ tenantId }) => tenantId))],
-    scopesWithWork: scopes.filter(({ id }) => busy.has(id)),
-  };
-}
+export const indexingOverview = ({ read }: Database) => ({
+  tenantIds: async () => (await read.scope.groupBy({ by: ['tenantId'] })).map(({ tenantId }) => tenantId),
+
+  scopesWithWork: () =>
+    read.$queryRaw<{ id: string; tenantId: string }[]>`SELECT "id", "tenantId" FROM "Scope" s
+      WHERE EXISTS (SELECT 1 FROM "Backlog" WHERE "scopeId" = s."id")
+      OR EXISTS (SELECT 1 FROM "Removal" WHERE "inChroma" = ${true} AND "scopeId" = s."id")`,
+
+  versions: () => read.scope.findMany({ select: { id: true, tenantId: true, version: true, epoch: true } }),
+});
 
 /** For a Chroma that is being emptied on purpose: every scope's chunks are due again. */
 export const requeueAllScopes = ({ write }: Database) =>

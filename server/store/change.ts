@@ -54,13 +54,12 @@ export async function change<Value>(
 ): Promise<Value> {
   const action = grant.event;
   if (!action) throw new Error('This operation declares no audit event, so it may not change anything.');
-  const result = await database.write(async (untracked) => {
+  const { value, heads } = await database.write(async (untracked) => {
     const draft = new Draft(untracked, database.journal);
     const { value, audit } = await work(draft.sql);
     for (const entry of audit) await append(draft, grant, action, entry);
-    await draft.commit();
-    return value;
-  });
-  await database.journal?.sync();
-  return result;
+    return { value, heads: await draft.commit(grant.tenantId) };
+  }, grant.tenantId);
+  await database.journal?.confirm(heads);
+  return value;
 }

@@ -16,9 +16,8 @@ const CHANGES_PER_PAGE = 32;
 /** A scope's history for the keyword index, which holds all of the scope whoever is asking. */
 export function scopeHistory(sql: Sql) {
   return {
-    async version({ id }: GrantedScope) {
-      return (await sql.scope.findUniqueOrThrow({ where: { id }, select: { version: true } })).version;
-    },
+    latest: ({ id }: GrantedScope) =>
+      sql.scope.findUniqueOrThrow({ where: { id }, select: { version: true, epoch: true } }),
 
     async changes({ id: scopeId }: GrantedScope, after: number, until: number): Promise<ScopeChanges> {
       const take = CHANGES_PER_PAGE;

@@ -18,10 +18,10 @@ export function credentialStore({ read, write }: Database) {
     },
 
     /** At most once a minute, and never in a request's way. */
-    markUsed({ id, lastUsedAt }: { id: string; lastUsedAt: Date | null }) {
+    markUsed({ id, tenantId, lastUsedAt }: { id: string; tenantId: string | null; lastUsedAt: Date | null }) {
       if (markingUse.has(id) || Date.now() - (lastUsedAt?.getTime() ?? 0) < MINUTE_MS) return;
       markingUse.add(id);
-      write((sql) => sql.token.updateMany({ where: { id }, data: { lastUsedAt: new Date() } }))
+      write((sql) => sql.token.updateMany({ where: { id }, data: { lastUsedAt: new Date() } }), tenantId)
         .catch((err) => log.warn({ err }, 'The last use of a token was not saved'))
         .finally(() => markingUse.delete(id));
     },

@@ -134,4 +134,4 @@ export const withDump = <Result>(
   database: Database,
   _grant: DeploymentGrant,
   work: (dump: Dump) => Promise<Result>,
-) => database.snapshot(async (sql) => work(await dumpOf(sql, database.journal?.files.heads)));
+) => database.snapshot(async (sql) => work(await dumpOf(sql, database.journal?.heads)));

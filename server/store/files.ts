@@ -196,11 +196,13 @@ export async function fileWriter(database: Database, grant: TenantGrant, visibil
         scope.id,
         rows.map(({ textHash }) => textHash),
       );
-      await database.write((sql) =>
-        sql.backlog.updateMany({
-          where: { scopeId: scope.id, attempts: { gt: 0 } },
-          data: { attempts: 0, retryAt: null, error: null },
-        }),
+      await database.write(
+        (sql) =>
+          sql.backlog.updateMany({
+            where: { scopeId: scope.id, attempts: { gt: 0 } },
+            data: { attempts: 0, retryAt: null, error: null },
+          }),
+        scope.tenantId,
       );
       return rows.map(({ seq, textHash, ...file }) => ({
         seq,

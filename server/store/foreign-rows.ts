@@ -63,7 +63,7 @@ export function foreignRows(database: Database, grant: DeploymentGrant, scratch:
       scratch.database.write(async (sql) => {
         for (const { id: scopeId } of await sql.scope.findMany({ where: { substrate: 'kb' } })) {
           await sql.$executeRaw`UPDATE "Chunk" SET "ordinal" = ranked."ordinal" FROM (
-            SELECT "seq", row_number() OVER (PARTITION BY "repoSlug", "sourcePath" ORDER BY "lineStart", "seq") - 1 AS "ordinal"
+            SELECT "seq", row_number() OVER (PARTITION BY "repoSlug", "sourcePath" ORDER BY "lineStart" NULLS FIRST, "seq") - 1 AS "ordinal"
             FROM "Chunk" WHERE "scopeId" = ${scopeId}) AS ranked
             WHERE "Chunk"."scopeId" = ${scopeId} AND "Chunk"."seq" = ranked."seq"`;
           const groups = await sql.chunk.groupBy({

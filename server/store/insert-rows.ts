@@ -20,8 +20,7 @@ export async function insertRows<Table extends BulkTable>(
     rows.some((row) => column in row),
   );
   const placeholders = `(${columns.map(() => '?').join()})`;
-  await sql.$executeRawUnsafe(
-    `INSERT INTO "${BULK_TABLES[table]}" ("${columns.join('","')}") VALUES ${rows.map(() => placeholders).join()}`,
-    ...rows.flatMap((row) => columns.map((column) => Object(row)[column] ?? null)),
-  );
+  const statement = `INSERT INTO "${BULK_TABLES[table]}" ("${columns.join('","')}") VALUES ${rows.map(() => placeholders).join()}`;
+  const values = rows.flatMap((row) => columns.map((column) => Object(row)[column] ?? null));
+  await sql.$executeRaw(new Prisma.Sql(statement.split('?'), values));
 }

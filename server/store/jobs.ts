@@ -1,6 +1,5 @@
 import { notFound } from '@/server/core/errors';
 import type { DeploymentGrant } from '@/server/core/grant';
-import { randomId } from '@/server/core/ids';
 import { type PageRequest, toPage } from '@/server/core/page';
 import { change } from './change';
 import { cursorOf, olderThan } from './cursor';
@@ -16,12 +15,12 @@ const NEWEST = { orderBy: { startedAt: 'desc' } } as const;
 export function jobLog(database: Database, grant: DeploymentGrant) {
   const { read, write } = database;
   return {
-    begin: (kind: JobKind, request: { tenant?: string }) =>
+    begin: (id: string, kind: JobKind, request: { tenant?: string }) =>
       change(database, grant, async (sql) => {
         const actorName = grant.actor.email ?? grant.actor.name;
         const job = await sql.job.create({
           data: {
-            id: randomId('job'),
+            id,
             kind,
             status: 'running',
             actorName,
@@ -42,6 +41,9 @@ export function jobLog(database: Database, grant: DeploymentGrant) {
       }),
 
     update: (id: string, data: Partial<Job>) => write((sql) => sql.job.update({ where: { id }, data })),
+
+    noteProgress: (id: string, data: Pick<Job, 'step' | 'done' | 'total'>) =>
+      write((sql) => sql.job.updateMany({ where: { id, status: 'running' }, data }), 'all progress'),
 
     async get(id: string) {
       const job = await read.job.findUnique({ where: { id } });

@@ -28,7 +28,7 @@ export const draftOf = (sql: Sql) => drafts.get(sql);
 /** The journal's files are asked too, because the ledger is as open to a wipe as the rows that it counts. */
 export async function ledgerOf(sql: Sql, journal: Journal | undefined, stream: string): Promise<JournalHead> {
   const stored = (await sql.ledger.findUnique({ where: { stream } })) ?? { seq: 0, kb: 0, memory: 0 };
-  const written = journal?.files.heads.get(stream);
+  const written = journal?.heads.get(stream);
   const { seq, kb, memory } = written && written.seq > stored.seq ? written : stored;
   return { seq, kb, memory };
 }
@@ -83,8 +83,10 @@ export class Draft {
     this.erased.add(tenantId);
   }
 
-  async commit() {
+  /** Returns where its streams now stand. With a lane, that tenant's stream is the only one that is locked. */
+  async commit(lane: string | null) {
     const { plain, job } = this;
+    const heads = new Map<string, JournalHead>();
     const touched = [...this.touched.values()].sort(
       (a, b) => REGISTRY_TABLES.indexOf(a.table) - REGISTRY_TABLES.indexOf(b.table),
     );
@@ -96,6 +98,8 @@ export class Draft {
     }
     for (const [stream, { operations, kb, memory }] of this.streams) {
       if (this.erased.has(stream)) continue;
+      if (stream !== (lane ?? stream))
+        throw new Error("A change under a tenant's Grant reached beyond that tenant.");
       const last = await ledgerOf(plain, this.journal, stream);
       const head = { seq: last.seq + 1, kb: last.kb + kb, memory: last.memory + memory };
       const entry: JournalEntry = {
@@ -107,7 +111,9 @@ export class Draft {
       };
       await setLedger(plain, stream, head);
       await plain.outbox.createMany({ data: { stream, seq: head.seq, entry: JSON.stringify(entry) } });
+      heads.set(stream, head);
     }
+    return heads;
   }
 
   private streamNamed(name: string) {

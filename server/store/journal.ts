@@ -1,67 +1,15 @@
-import { uniq } from 'es-toolkit';
-import { allEnded } from '@/server/core/all-ended';
-import { DEPLOYMENT_CHAIN } from '@/server/core/audit-heads';
-import { Refusal } from '@/server/core/errors';
-import { log } from '@/server/core/log';
-import type { Sql } from './database';
-import { JournalFiles } from './journal-files';
+import type { JournalHead } from '@/server/core/journal-entry';
 
-const OUTBOX_PAGE = 200;
-
-/** Copies committed entries from the outbox to the journal's files. All who wait share one sync. */
-export class Journal {
-  readonly files: JournalFiles;
-  /** The last outbox row that is on disk. */
-  private copiedUpTo = 0;
-  private running: Promise<unknown> = Promise.resolve();
-  private next: Promise<void> | undefined;
-
-  constructor(
-    folder: string,
-    private readonly read: Sql,
-  ) {
-    this.files = new JournalFiles(folder);
-  }
-
-  /** Resolves once everything committed so far is in the journal. */
-  sync(): Promise<void> {
-    this.next ??= this.running.then(() => {
-      this.next = undefined;
-      const copying = this.copy();
-      this.running = copying.catch(() => {});
-      return copying;
-    });
-    return this.next;
-  }
-
-  tidy(sql: Sql) {
-    return sql.outbox.deleteMany({ where: { id: { lte: this.copiedUpTo } } });
-  }
-
-  private async copy() {
-    try {
-      for (let more = true; more; ) {
-        const rows = await this.read.outbox.findMany({
-          where: { id: { gt: this.copiedUpTo } },
-          orderBy: { id: 'asc' },
-          take: OUTBOX_PAGE,
-        });
-        const entriesOf = (name: string) => rows.filter(({ stream }) => stream === name);
-        // First, because a tenant's entries may name a person that this one makes.
-        await this.files.append(DEPLOYMENT_CHAIN, entriesOf(DEPLOYMENT_CHAIN));
-        await allEnded(
-          uniq(rows.map(({ stream }) => stream)).map((stream) =>
-            this.files.append(stream, entriesOf(stream)),
-          ),
-        );
-        this.copiedUpTo = rows.at(-1)?.id ?? this.copiedUpTo;
-        more = rows.length === OUTBOX_PAGE;
-      }
-    } catch (err) {
-      log.error({ err }, 'The journal cannot be written');
-      const message =
-        'The journal cannot be written, so this change is not confirmed, though it may take effect. Try again.';
-      throw new Refusal('SERVICE_UNAVAILABLE', message, { retryAfterSeconds: 5 });
-    }
-  }
+/** Takes committed entries from the outbox to where they outlast the database. */
+export interface Journal {
+  /** How far each stream is known to have come, whatever the database says now. */
+  readonly heads: Map<string, JournalHead>;
+  /** Entries are gone from it, so only a new backup makes restores safe again. */
+  hasLostSegment: boolean;
+  /** Resolves once a change that has just been committed may be acknowledged. */
+  confirm(heads: Map<string, JournalHead>): Promise<void>;
+  /** Resolves once it holds everything committed so far. */
+  flush(): Promise<void>;
+  /** For an erased tenant. */
+  remove(stream: string): Promise<void>;
 }

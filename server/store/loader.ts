@@ -2,8 +2,9 @@ import type { ScopeKey } from '@/server/core/grant';
 import type { JournalHead, MemoryMatch, Operation } from '@/server/core/journal-entry';
 import { KEYS, type RegistryTable, ROWS } from '@/server/core/rows';
 import { queueAll } from './backlog';
-import { type Database, inSlices, openDatabase } from './database';
+import { type Database, inSlices } from './database';
 import { fingerprint, type RowPage } from './dump';
+import { openSqlite } from './engines/sqlite';
 import { insertRows, isBulkTable } from './insert-rows';
 import { ledgerOf, setLedger } from './journal-draft';
 import { heldBy, recountRepos } from './losses';
@@ -78,9 +79,13 @@ export function loaderOf(database: Database) {
     statusOf: async (tenantId: string) => (await read.tenant.findUnique({ where: { id: tenantId } }))?.status,
     seqOf: async (stream: string) => (await ledgerOf(read, undefined, stream)).seq,
     seqs: async () => new Map((await read.ledger.findMany()).map(({ stream, seq }) => [stream, seq])),
-    /** The last entry of each stream that has left the outbox, and so should be in the journal. */
+    /** The last entry of each stream that no longer waits in the outbox, and so should be in the journal. */
     async journalledSeqs() {
-      const waiting = await read.outbox.groupBy({ by: ['stream'], _min: { seq: true } });
+      const waiting = await read.outbox.groupBy({
+        by: ['stream'],
+        where: { shippedAt: null },
+        _min: { seq: true },
+      });
       const firstWaiting = new Map(waiting.map(({ stream, _min }) => [stream, _min.seq]));
       const ledgers = await read.ledger.findMany();
       return ledgers.map(({ stream, seq }) => ({ stream, seq: (firstWaiting.get(stream) ?? seq + 1) - 1 }));
@@ -99,7 +104,7 @@ export type Loader = ReturnType<typeof loaderOf>;
 
 /** A database of its own, in which a state is built up before anything live is touched. */
 export function openScratch(file: string) {
-  const database = openDatabase(file, { isScratch: true });
+  const database = openSqlite(file, { isScratch: true });
   return { ...loaderOf(database), database, close: database.close };
 }
 

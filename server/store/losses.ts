@@ -74,6 +74,8 @@ export function lossWatch(database: Database, grant: DeploymentGrant) {
   const { read, journal } = database;
 
   async function shortfalls(sql: Sql) {
+    // Before the first query, so that they are no newer than the counts.
+    const ledgers = new Map(journal?.heads);
     const scopes = new Map(
       (await sql.scope.findMany({ select: { id: true, tenantId: true, substrate: true } })).map((scope) => [
         scope.id,
@@ -85,7 +87,6 @@ export function lossWatch(database: Database, grant: DeploymentGrant) {
       const key = `${scopes.get(scopeId)?.tenantId} ${scopes.get(scopeId)?.substrate}`;
       held.set(key, (held.get(key) ?? 0) + _count);
     }
-    const ledgers = new Map(journal?.files.heads);
     for (const ledger of await sql.ledger.findMany()) {
       if (ledger.seq >= (ledgers.get(ledger.stream)?.seq ?? 0)) ledgers.set(ledger.stream, ledger);
     }
@@ -103,9 +104,8 @@ export function lossWatch(database: Database, grant: DeploymentGrant) {
   }
 
   return {
-    /** Read in the writer's turn, so that counts and ledgers are of one moment. */
     shortfalls: async () =>
-      (await database.write(shortfalls)).filter(({ held, acknowledged }) => held < acknowledged),
+      (await database.glance(shortfalls)).filter(({ held, acknowledged }) => held < acknowledged),
 
     /** Makes counts and ledger agree with the rows that are left. Lost files then show in their repos. */
     settle: (tenantId: string, substrate: Substrate) =>

@@ -48,15 +48,19 @@ export function modelChoices(database: Database, grant: DeploymentGrant) {
       }),
 
     async dropVectorsBut(model: string) {
-      for (const { id: scopeId } of await read.scope.findMany({ select: { id: true } })) {
-        await write((sql) => sql.vector.deleteMany({ where: { scopeId, model: { not: model } } }));
+      for (const { id: scopeId, tenantId } of await read.scope.findMany()) {
+        await write((sql) => sql.vector.deleteMany({ where: { scopeId, model: { not: model } } }), tenantId);
       }
     },
   };
 }
 
 /** Gives a scope's texts a second vector, from the next model, beside the one in use. */
-export const reembedding = ({ read, write }: Database, { id: scopeId }: GrantedScope, model: string) => ({
+export const reembedding = (
+  { read, write }: Database,
+  { id: scopeId, tenantId }: GrantedScope,
+  model: string,
+) => ({
   async *pages() {
     for await (const chunks of inPages(read.chunk.findMany, { scopeId }, 'seq')) {
       const where = { scopeId, model, textHash: { in: chunks.map(({ textHash }) => textHash) } };
@@ -85,5 +89,5 @@ export const reembedding = ({ read, write }: Database, { id: scopeId }: GrantedS
           ...pack(embeddings.get(textHash) ?? []),
         })),
       });
-    }),
+    }, tenantId),
 });

@@ -1,9 +1,8 @@
 import { notFound } from '@/server/core/errors';
 import type { GrantedScope, TenantGrant } from '@/server/core/grant';
-import { randomId } from '@/server/core/ids';
 import { type PageRequest, toPage } from '@/server/core/page';
 import { type PushReport, pushReport } from '@/server/core/push-report';
-import type { Database } from './database';
+import { type Database, inLane } from './database';
 import type { Push, PushStatus } from './generated/client';
 import { readableScopes, within } from './scopes';
 
@@ -20,7 +19,8 @@ const shortened = (report: PushReport) =>
   );
 
 /** The history and progress of pushes. It describes changes and is none itself, so it is not audited. */
-export function pushLog({ read, write }: Database, grant: TenantGrant) {
+export function pushLog(database: Database, grant: TenantGrant) {
+  const { read, write } = inLane(database, grant.tenantId);
   const ownScopes = async () =>
     (await readableScopes(read, grant, 'kb')).filter(({ tenantId }) => tenantId === grant.tenantId);
   // A report names paths in any repo, so a caller who cannot read them all sees only its own pushes.
@@ -43,9 +43,16 @@ export function pushLog({ read, write }: Database, grant: TenantGrant) {
   }
 
   return {
-    async begin(scope: GrantedScope, repoSlug: string, headRevision: string | null, report: PushReport) {
+    /** The caller holds the lock of this id until it has saved the outcome. */
+    async begin(
+      publicId: string,
+      scope: GrantedScope,
+      repoSlug: string,
+      headRevision: string | null,
+      report: PushReport,
+    ) {
       const now = new Date();
-      const { id, publicId } = await write(async (sql) => {
+      const { id } = await write(async (sql) => {
         const where = { scopeId: scope.id };
         const [oldest] = await sql.push.findMany({
           where,
@@ -58,7 +65,7 @@ export function pushLog({ read, write }: Database, grant: TenantGrant) {
         return sql.push.create({
           data: {
             ...where,
-            publicId: randomId('push'),
+            publicId,
             tenantId: grant.tenantId,
             repoSlug,
             actorId: grant.actor.id,
@@ -73,7 +80,6 @@ export function pushLog({ read, write }: Database, grant: TenantGrant) {
         });
       });
       return {
-        id: publicId,
         async save(status: PushStatus, report: PushReport) {
           const updatedAt = new Date();
           const completedAt = status === 'running' ? null : updatedAt;
@@ -136,17 +142,19 @@ export function pushLog({ read, write }: Database, grant: TenantGrant) {
 
 export type PushLog = ReturnType<typeof pushLog>;
 
-/** Run at start: a push that is still marked running was cut off with the last process. */
-export async function failInterruptedPushes({ write }: Database) {
-  await write(async (sql) => {
-    for (const push of await sql.push.findMany({ where: { status: 'running' } })) {
-      const report = pushReport.parse(push.report);
-      const message =
-        'The server stopped during this push. Each file is wholly old or wholly new: push again.';
-      report.errors.unshift({ code: 'KB_INGEST_FAILED', message });
-      report.errorCount += 1;
-      const data = { status: 'failed' as const, completedAt: push.updatedAt, report: shortened(report) };
-      await sql.push.update({ where: { id: push.id }, data });
-    }
-  });
+/** A push that is marked running while nobody holds its lock was cut off. */
+export async function failInterruptedPushes({ read, write, locks }: Database) {
+  const running = await read.push.findMany({ where: { status: 'running' } });
+  const held = await locks.heldAmong(running.map(({ publicId }) => publicId));
+  for (const push of running.filter(({ publicId }) => !held.has(publicId))) {
+    const report = pushReport.parse(push.report);
+    const message = 'The server stopped during this push. Each file is wholly old or wholly new: push again.';
+    report.errors.unshift({ code: 'KB_INGEST_FAILED', message });
+    report.errorCount += 1;
+    const data = { status: 'failed' as const, completedAt: push.updatedAt, report: shortened(report) };
+    await write(
+      (sql) => sql.push.updateMany({ where: { id: push.id, status: 'running' }, data }),
+      push.tenantId,
+    );
+  }
 }

@@ -86,7 +86,7 @@ export function remoteStore(database: Database, grant: TenantGrant) {
         if ((await sql.remote.count({ where: { ...mine, id: remoteId } })) === 0) return;
         const update = { ...outcome, at: new Date() };
         await sql.pull.upsert({ where: { remoteId }, create: { remoteId, tenantId, ...update }, update });
-      }),
+      }, tenantId),
   };
 }
 

@@ -14,6 +14,7 @@ export function granted(grant: TenantGrant, row: Scope): GrantedScope {
     ownerId: row.ownerId,
     visibility: row.ownerId === TEAM_OWNER ? 'team' : 'private',
     version: row.version,
+    epoch: row.epoch,
     collectionId: row.collectionId,
     indexError: row.indexError,
     // A token's list names its own tenant's repos; shared content is for everyone.
@@ -72,6 +73,7 @@ export async function writableScope(
   const place = { tenantId: grant.tenantId, substrate, ownerId: isTeam ? TEAM_OWNER : grant.actor.id };
   return granted(
     grant,
-    (await findScope(database.read, place)) ?? (await database.write((sql) => ensureScope(sql, place))),
+    (await findScope(database.read, place)) ??
+      (await database.write((sql) => ensureScope(sql, place), grant.tenantId)),
   );
 }

@@ -49,5 +49,5 @@ export function recordSpoofs({ write }: Database, grant: TenantGrant, spoofs: Sp
         select: { id: true },
       });
     }
-  });
+  }, grant.tenantId);
 }

@@ -8,11 +8,13 @@ import { auditLog } from './audit-log';
 import { indexingOverview, indexUpkeep, requeueAllScopes, scopeBacklog } from './backlog';
 import { chunkReader, scopeHistory } from './chunks';
 import { credentialStore } from './credentials';
-import { type Database, openDatabase } from './database';
+import { type Database, openEngine } from './database';
 import { type Dump, withDump } from './dump';
 import { fileWriter } from './files';
 import { foreignRows } from './foreign-rows';
 import { jobLog } from './jobs';
+import { JournalInTarget, type PutSegment } from './journal-in-target';
+import { JournalOnDisk } from './journal-on-disk';
 import { invitationStore, linkStore } from './links';
 import { loaderOf } from './loader';
 import { lossWatch } from './losses';
@@ -21,8 +23,10 @@ import { idleSessions, memoryWriter, sessionSummaries } from './memories';
 import { memoryReader } from './memory-reader';
 import { merger } from './merge';
 import { modelChoices, reembedding } from './model-change';
+import { noteStore } from './notes';
 import { parserFiles } from './parser-files';
 import { parserRegistry } from './parser-registry';
+import type { DatabaseAddress } from './probe';
 import { publisherKeys } from './publisher-keys';
 import { failInterruptedPushes, pushLog } from './pushes';
 import { allRemotes, remoteStore } from './remotes';
@@ -37,8 +41,17 @@ import { vouch } from './vouched';
 import { webhookStore } from './webhooks';
 
 /** The only way into the database. A tenant's data is behind a Grant, or a scope handed out under one. */
-export function openStore(file: string, journalFolder?: string) {
-  const database = openDatabase(file, { journalFolder });
+export async function openStore(
+  address: DatabaseAddress,
+  journalPlace?: { folder: string; put: PutSegment },
+) {
+  const engine = await openEngine(address);
+  const journal =
+    journalPlace &&
+    (address.postgresUrl
+      ? new JournalInTarget(engine, journalPlace.put)
+      : new JournalOnDisk(journalPlace.folder, engine));
+  const database = { ...engine, journal };
   const bound =
     <Rest extends unknown[], Handle>(open: (database: Database, ...rest: Rest) => Handle) =>
     (...rest: Rest) =>
@@ -93,29 +106,26 @@ export function openStore(file: string, journalFolder?: string) {
     merger: bound(merger),
     adoptTenant: bound(adoptTenant),
     foreignRows: bound(foreignRows),
-    journal: database.journal?.files,
-    compact: database.compact,
-
-    /** Copies what waits in the outbox to the journal, and empties it. */
-    async syncJournal() {
-      await database.journal?.sync();
-      if (await database.read.outbox.findFirst({ select: { id: true } }))
-        await database.write(async (sql) => database.journal?.tidy(sql));
-    },
+    journal,
+    scrub: engine.scrub,
 
     // These come before any Grant, and return no content.
     credentials: credentialStore(database),
-    indexingOverview: bound(indexingOverview),
+    indexingOverview: indexingOverview(database),
+    backlogSize: () => engine.read.backlog.count(),
+    ping: async () => void (await engine.read.tenant.findFirst({ select: { id: true } })),
+    locks: engine.locks,
+    counter: engine.counter,
+    notes: noteStore(database),
     requeueAllScopes: bound(requeueAllScopes),
     allRemotes: bound(allRemotes),
     idleSessions: bound(idleSessions),
     failInterruptedPushes: bound(failInterruptedPushes),
 
     async close() {
-      await activity.close();
-      await database.close();
+      await activity.close().finally(engine.close);
     },
   };
 }
 
-export type Store = ReturnType<typeof openStore>;
+export type Store = Awaited<ReturnType<typeof openStore>>;

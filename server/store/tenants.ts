@@ -54,7 +54,7 @@ export function tenantRegistry(database: Database, grant: DeploymentGrant) {
           id: { gt: cursor ?? '' },
           status: status ?? NOT_DELETED.status,
           label,
-          ...(search && { OR: [{ id: { contains: search } }, { name: { contains: search } }] }),
+          ...(search && { OR: [{ id: database.containing(search) }, { name: database.containing(search) }] }),
         },
         orderBy: { id: 'asc' },
         take: limit + 1,

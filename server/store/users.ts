@@ -52,7 +52,7 @@ export function userDirectory(database: Database, grant: DeploymentGrant) {
   return {
     async list(search: string | undefined, { cursor, limit }: PageRequest) {
       const matching = search
-        ? { OR: [{ name: { contains: search } }, { email: { contains: search } }] }
+        ? { OR: [{ name: database.containing(search) }, { email: database.containing(search) }] }
         : {};
       const rows = await database.read.identity.findMany({
         where: { kind: 'person', AND: [matching, olderThan('createdAt', cursor)] },

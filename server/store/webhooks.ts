@@ -3,7 +3,7 @@ import type { DeploymentGrant } from '@/server/core/grant';
 import { randomId } from '@/server/core/ids';
 import { DAY_MS, fromNow } from '@/server/core/time';
 import { change } from './change';
-import type { Database, Sql } from './database';
+import { type Database, inLane, type Sql } from './database';
 import type { Webhook } from './generated/client';
 
 export type { Webhook };
@@ -17,7 +17,7 @@ async function find(sql: Sql, id: string) {
 }
 
 export function webhookStore(database: Database, grant: DeploymentGrant) {
-  const { read, write } = database;
+  const { read, write } = inLane(database, 'all alerts');
   return {
     all: () => read.webhook.findMany({ orderBy: { createdAt: 'asc' } }),
 

@@ -15,17 +15,21 @@ export async function startChroma() {
   return { url: chroma.url, close: () => chroma.stop().then(() => rmSync(folder, { recursive: true })) };
 }
 
-/** The collection that holds a tenant's team vectors in a server's own Chroma, reached behind its back. */
-export async function collectionOf(server, slug, substrate = 'kb') {
-  const index = join(server.home, 'index');
+function chromaOf({ home, settings: { CHROMA_URL, CHROMA_DATABASE } }) {
+  if (CHROMA_URL) return { port: Number(new URL(CHROMA_URL).port), database: CHROMA_DATABASE || undefined };
+  const index = join(home, 'index');
   const folder = readdirSync(index).find((name) => name.startsWith('chroma-'));
-  const { port } = JSON.parse(readFileSync(join(index, folder, 'config.yaml'), 'utf8'));
-  const [scope] = server.sql(
+  return { port: JSON.parse(readFileSync(join(index, folder, 'config.yaml'), 'utf8')).port };
+}
+
+/** The collection that holds a tenant's team vectors in a server's Chroma, reached behind its back. */
+export async function collectionOf(server, slug, substrate = 'kb') {
+  const [scope] = await server.sql(
     "SELECT * FROM Scope WHERE tenantId = ? AND substrate = ? AND ownerId = ''",
     slug,
     substrate,
   );
-  const all = await new ChromaClient({ host: '127.0.0.1', port }).listCollections({ limit: 1000 });
+  const all = await new ChromaClient({ host: '127.0.0.1', ...chromaOf(server) }).listCollections({ limit: 1000 });
   return { scope, collection: all.find(({ id }) => id === scope.collectionId) };
 }
 

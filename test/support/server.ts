@@ -1,3 +1,5 @@
+import { isExternal, newDatabases } from './engines';
+import { askPostgres } from './postgres';
 import { execFile, spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
@@ -31,6 +33,14 @@ export function runCli(args, env = {}, cwd = ROOT) {
   });
 }
 
+/** PostgreSQL numbers its parameters, and needs quotes around a name in mixed case. */
+function forPostgres(statement) {
+  let parameters = 0;
+  return statement.replace(/'[^']*'|"[^"]*"|\?|\b([A-Z][a-z]|[a-z]+[A-Z])\w*/g, (found, name) =>
+    name ? `"${found}"` : found === '?' ? `$${++parameters}` : found,
+  );
+}
+
 /** The built product as a process of its own, with its real database, Chroma and model. */
 export class TestServer {
   home = scratchFolder();
@@ -42,13 +52,17 @@ export class TestServer {
     const server = new TestServer();
     const port = settings.PORT ?? (await getPort({ host: '127.0.0.1' }));
     server.url = `http://127.0.0.1:${port}`;
+    server.databases = isExternal && !('DATABASE_URL' in settings) ? await newDatabases() : undefined;
     server.settings = {
+ ...server.databases?.settings,
+ // A test's own Chroma has only the default database.
+ ...('CHROMA_URL' in settings && { CHROMA_DATABASE: '' }),
       BULKHEAD_HOME: server.home,
       BULKHEAD_BOOTSTRAP_TOKEN: server.bootstrapToken,
       PORT: String(port),
       ...settings,
     };
-    server.operator = server.as(server.bootstrapToken);
+    server.operator = server.as(server.settings.BULKHEAD_BOOTSTRAP_TOKEN);
     server.nobody = new Caller(server.url, {});
     await server.start();
     return server;
@@ -88,6 +102,13 @@ export class TestServer {
   async dispose() {
     await this.stop();
     rmSync(this.home, { recursive: true, force: true, maxRetries: 5 });
+    await this.databases?.drop();
+  }
+
+  /** Another replica of the same deployment, with a home and a port of its own. */
+  replica(changes = {}) {
+    const { BULKHEAD_HOME, PORT, ...shared } = this.settings;
+    return TestServer.start({ ...shared, ...changes });
   }
 
   as(token) {
@@ -127,7 +148,9 @@ export class TestServer {
   }
 
   /** Reads or changes the database behind the server's back. */
-  sql(statement, ...parameters) {
+  async sql(statement, ...parameters) {
+    if (this.settings.DATABASE_URL?.startsWith('postgres'))
+      return (await askPostgres(this.settings.DATABASE_URL, forPostgres(statement), parameters)).rows;
     const database = new Sqlite(join(this.home, 'db/bulkhead.db'));
     try {
       const prepared = database.prepare(statement);

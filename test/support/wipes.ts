@@ -3,12 +3,15 @@ import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { runCli } from './server';
 
-export const removeFromHome = ({ home }, ...names) => {
+/** Where the database is PostgreSQL, losing `db` is losing its tables. */
+export const removeFromHome = async (server, ...names) => {
+ const { home, settings } = server;
   for (const name of names) rmSync(join(home, name), { recursive: true, force: true, maxRetries: 5 });
+ if (names.includes('db') && settings.DATABASE_URL) await server.sql('DROP SCHEMA public CASCADE');
 };
 
 /** Deletes a tenant's rows of one substrate behind the server's back. */
-export const wipeRows = (server, tenant, substrate, condition = '1') =>
+export const wipeRows = (server, tenant, substrate, condition = 'true') =>
   server.sql(
     `DELETE FROM Chunk WHERE ${condition} AND scopeId IN (SELECT id FROM Scope WHERE tenantId = ? AND substrate = ?)`,
     tenant,

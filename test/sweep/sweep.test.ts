@@ -90,7 +90,7 @@ describe.each(LAYOUTS)('in the %s layout', (layout) => {
       const good = { ...(isInTenant(operation) && { tenant }), ...(await inputFor(world)) };
       const input = secret ? { ...good, [secret]: '0'.repeat(64) } : good;
       const victimsAudit = () => server.sql('SELECT count(*) FROM AuditEvent WHERE chain = ?', tenant);
-      const victimsAuditBefore = victimsAudit();
+      const victimsAuditBefore = await victimsAudit();
       // An address for each operation, so that these refusals do not add up to a throttle.
       for (const caller of [world.revoked, server.nobody]) {
         Object.assign(caller.headers, {
@@ -149,10 +149,10 @@ describe.each(LAYOUTS)('in the %s layout', (layout) => {
           }
         }
       }
-      expect(victimsAudit()).toEqual(victimsAuditBefore);
+      expect(await victimsAudit()).toEqual(victimsAuditBefore);
 
       // The same input works for the right caller, so the refusals above were not about the input.
-      const auditBefore = new Set(server.sql('SELECT hash FROM AuditEvent').map(({ hash }) => hash));
+      const auditBefore = new Set((await server.sql('SELECT hash FROM AuditEvent')).map(({ hash }) => hash));
       const doors = doorsOf(operation);
       const isQuery = operation.procedure._def.type === 'query';
       for (const [door, call] of isQuery ? doors : [doors[LAYOUTS.indexOf(layout)]]) {
@@ -161,8 +161,8 @@ describe.each(LAYOUTS)('in the %s layout', (layout) => {
         // Operators see counts and logs, but no content.
         if (operation.permission.startsWith('deployment:')) expect(text).not.toContain('harbour code');
       }
-      const actions = server
-        .sql('SELECT * FROM AuditEvent')
+      const actions = (await server
+        .sql('SELECT * FROM AuditEvent'))
         .filter(({ hash }) => !auditBefore.has(hash))
         .map(({ action }) => action);
       await untilJobsEnd(server);
@@ -174,7 +174,7 @@ describe.each(LAYOUTS)('in the %s layout', (layout) => {
   );
 
   test('no secret reached the log or the audit rows', () => {
-    const written = world.server.output + JSON.stringify(world.server.sql('SELECT * FROM AuditEvent'));
+    const written = world.server.output + JSON.stringify(await world.server.sql('SELECT * FROM AuditEvent'));
     expect(written).not.toMatch(/bh_[0-9a-f]{20}|correct horse|scrypt\$/);
     expect(written).not.toContain(world.server.bootstrapToken);
     expect(world.server.output).not.toContain(MARKER);

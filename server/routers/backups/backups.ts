@@ -13,8 +13,7 @@ const permission = 'deployment:manage';
 
 async function backupFrom(started: Promise<{ finished: Promise<Job> }>) {
   const { status, result, error } = await (await started).finished;
-  if (status !== 'succeeded')
-    throw new Refusal('SERVICE_UNAVAILABLE', `The backup failed: ${error ?? 'the server is stopping.'}`);
+  if (status !== 'succeeded') throw new Refusal('SERVICE_UNAVAILABLE', `The backup failed: ${error}`);
   return JSON.parse(result ?? '');
 }
 

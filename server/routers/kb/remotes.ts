@@ -42,13 +42,14 @@ export const remotes = router({
         allowedHosts: z.array(z.string()),
       }),
     )
-    .query(async ({ ctx: { services, grant } }) => ({
-      items: (await services.store.remotes(grant).list()).map((remote) => ({
-        ...remote,
-        isPulling: services.puller.isPulling(remote.id),
-      })),
-      allowedHosts: services.settings.gitHosts,
-    })),
+    .query(async ({ ctx: { services, grant } }) => {
+      const remotes = await services.store.remotes(grant).list();
+      const pulling = await services.puller.pullingAmong(remotes);
+      return {
+        items: remotes.map((remote) => ({ ...remote, isPulling: pulling.has(remote.id) })),
+        allowedHosts: services.settings.gitHosts,
+      };
+    }),
 
   create: inTenant({
     permission,

@@ -1,12 +1,14 @@
 import { setImmediate } from 'node:timers/promises';
+import { isDatabaseOutage } from '@/server/store/outage';
+import type { Sql } from './engine';
 
-interface Waiting<Sql> {
+interface Waiting {
   work(sql: Sql): Promise<unknown>;
   resolve(value: unknown): void;
   reject(error: unknown): void;
 }
 
-interface Transactional<Sql> {
+interface Transactional {
   $transaction(work: (sql: Sql) => Promise<void>, options: { timeout: number }): Promise<void>;
 }
 
@@ -15,11 +17,15 @@ const LONGEST_TRANSACTION_MS = 10 * 60_000;
 const GROUP_MS = 15;
 
 /** Group commit: writes that arrive together share one transaction and one sync. Each can still fail alone. */
-export class WriteQueue<Sql extends { $executeRawUnsafe(statement: string): PromiseLike<unknown> }> {
-  private readonly waiting: Waiting<Sql>[] = [];
+export class WriteQueue {
+  private readonly waiting: Waiting[] = [];
   private turn: Promise<unknown> = Promise.resolve();
 
-  constructor(private readonly client: Transactional<Sql>) {}
+  /** `opening` is the first statement of each transaction. */
+  constructor(
+    private readonly client: Transactional,
+    private readonly opening?: string,
+  ) {}
 
   write<Result>(work: (sql: Sql) => Promise<Result>): Promise<Result> {
     return new Promise((resolve, reject) => {
@@ -37,14 +43,15 @@ export class WriteQueue<Sql extends { $executeRawUnsafe(statement: string): Prom
 
   private async commitGroup() {
     if (this.waiting.length === 0) return;
-    // The driver is synchronous, so without this no other request could join.
+    // SQLite's driver is synchronous, so without this no other request could join.
     await setImmediate();
     const members = this.waiting.splice(0, 1);
     const answers: (() => void)[] = [];
-    const deadline = performance.now() + GROUP_MS;
     try {
       await this.client.$transaction(
         async (sql) => {
+          if (this.opening) await sql.$executeRawUnsafe(this.opening);
+          const deadline = performance.now() + GROUP_MS;
           for (const member of members) {
             answers.push(await this.attempt(sql, member));
             if (performance.now() < deadline) members.push(...this.waiting.splice(0, 1));
@@ -54,11 +61,13 @@ export class WriteQueue<Sql extends { $executeRawUnsafe(statement: string): Prom
       );
       for (const answer of answers) answer();
     } catch (error) {
+      // In an outage, those who wait would each sit out the same timeout, one after another.
+      if (isDatabaseOutage(error)) members.push(...this.waiting.splice(0));
       for (const { reject } of members) reject(error);
     }
   }
 
-  private async attempt(sql: Sql, { work, resolve, reject }: Waiting<Sql>) {
+  private async attempt(sql: Sql, { work, resolve, reject }: Waiting) {
     await sql.$executeRawUnsafe('SAVEPOINT member');
     try {
       const value = await work(sql);

@@ -1,0 +1,52 @@
+import { spawn, spawnSync } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { AdminClient } from 'chromadb';
+import { retry } from 'es-toolkit';
+import getPort from 'get-port';
+import { newDatabase, startPostgres } from './postgres';
+
+/** With `TEST_ENGINES=external`, every test's server runs on PostgreSQL and on the `chroma` that is on the PATH. */
+export const isExternal = process.env.TEST_ENGINES === 'external';
+
+async function startChromaCommand() {
+  if (spawnSync('chroma', ['--version']).status !== 0) throw new Error('There is no chroma on the PATH.');
+  const folder = mkdtempSync(join(tmpdir(), 'bulkhead-chroma-'));
+  const port = await getPort({ host: '127.0.0.1' });
+  const url = `http://127.0.0.1:${port}`;
+  const chroma = spawn('chroma', ['run', '--path', folder, '--host', '127.0.0.1', '--port', String(port)], {
+    stdio: 'ignore',
+  });
+  await retry(() => fetch(`${url}/api/v2/heartbeat`), { retries: 600, delay: 100 });
+  return {
+    url,
+    async close() {
+      chroma.kill('SIGKILL');
+      await once(chroma, 'exit');
+      rmSync(folder, { recursive: true, force: true });
+    },
+  };
+}
+
+/** For a whole run of tests. Returns how to stop them. */
+export async function startEngines() {
+  const [postgres, chroma] = await Promise.all([startPostgres(), startChromaCommand()]);
+  Object.assign(process.env, { TEST_POSTGRES_URL: postgres.url, TEST_CHROMA_URL: chroma.url });
+  return () => Promise.all([postgres.close(), chroma.close()]);
+}
+
+/** A database in each engine, for one deployment. */
+export async function newDatabases() {
+  const { TEST_POSTGRES_URL, TEST_CHROMA_URL } = process.env;
+  const database = await newDatabase(TEST_POSTGRES_URL);
+  const admin = new AdminClient({ host: '127.0.0.1', port: Number(new URL(TEST_CHROMA_URL).port), ssl: false });
+  const place = { name: `test_${randomBytes(6).toString('hex')}`, tenant: 'default_tenant' };
+  await admin.createDatabase(place);
+  return {
+    settings: { DATABASE_URL: database.url, CHROMA_URL: TEST_CHROMA_URL, CHROMA_DATABASE: place.name },
+    drop: () => Promise.all([database.drop(), admin.deleteDatabase(place)]),
+  };
+}
