@@ -49,14 +49,14 @@ export async function loadDeployment(tenants, settings, cleanUp) {
 }
 
 /** A tenant's chunks as the server stored them, each with the vector of its first window. */
-export const storedChunks = (server, slug) =>
-  server
-    .sql(
+export const storedChunks = async (server, slug) =>
+  (
+    await server.sql(
       `SELECT Chunk.id, sourcePath, content, windows, data FROM Scope JOIN Chunk ON Chunk.scopeId = Scope.id
        JOIN Vector USING (scopeId, textHash) WHERE tenantId = ? AND substrate = 'kb' ORDER BY seq`,
       slug,
     )
-    .map(({ windows, data, ...chunk }) => ({
-      ...chunk,
-      vector: new Float32Array(new Uint8Array(data).buffer, 0, data.length / 4 / windows),
-    }));
+  ).map(({ windows, data, ...chunk }) => ({
+    ...chunk,
+    vector: new Float32Array(new Uint8Array(data).buffer, 0, data.length / 4 / windows),
+  }));

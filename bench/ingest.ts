@@ -42,7 +42,7 @@ export async function benchIngest(options, cleanUp) {
   await tenth.server.stop();
   const first = await firstPush(files, build, cleanUp);
   const [repushMs] = await medians([first.push], 3);
-  const chunks = storedChunks(first.server, first.agent.slug);
+  const chunks = await storedChunks(first.server, first.agent.slug);
   await first.server.stop();
   say(`Ingest: the same ${chunks.length} chunks into the baseline…`);
   const baseline = await baselineIngest(chunks, build);

@@ -14,9 +14,7 @@ async function deployment(logRows, chunks) {
   });
   await admin.push({ 'README.md': 'Read me.' });
   await admin.remember('A note.');
-  const [kb, memory] = ['kb', 'memory'].map(
-    (substrate) => server.sql('SELECT id FROM Scope WHERE substrate = ?', substrate)[0].id,
-  );
+  const [kb, memory] = (await server.sql('SELECT id FROM Scope ORDER BY substrate')).map(({ id }) => id);
   const tenant = "CASE i % 4 WHEN 0 THEN 'acme' ELSE 'tenant-' || (i % 4) END";
   const path = `'folder' || (i % 20) || '/file' || (i / 20 % ${chunks / 200}) || '.md'`;
   const chunkRows = (scope, repo, path, kind, details) => `INSERT INTO Chunk

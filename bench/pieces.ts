@@ -11,7 +11,8 @@ export const { cache } = readSettings({ BULKHEAD_CACHE: process.env.BULKHEAD_CAC
 export const modelWindow = () =>
   tokenWindow({ tokens: 256, tokenizerFolder: join(cache, 'models', DEFAULT_MODEL) });
 
-export const untilIndexed = (server) => until(async () => (await server.sql('SELECT 1 FROM Backlog LIMIT 1')).length === 0);
+export const untilIndexed = (server) =>
+  until(async () => (await server.sql('SELECT 1 FROM Backlog LIMIT 1')).length === 0);
 
 /** Pushes each piece as one record, so that the number of chunks is exact. */
 export async function pushPieces(agent, pieces, repoSlug = 'packages') {

@@ -20,12 +20,12 @@ export async function embedQueries(server, queries) {
     queries.map((content) => ({ sourcePath: 'queries.txt', content })),
   );
   await untilIndexed(server);
-  return storedChunks(server, agent.slug).map(({ content, vector }) => ({ query: content, vector }));
+  return (await storedChunks(server, agent.slug)).map(({ content, vector }) => ({ query: content, vector }));
 }
 
 /** For each finder, the share of the ten truly nearest chunks that it returns. */
 export async function recallAt10(server, slug, queries, finders) {
-  const chunks = [slug, SHARED_TENANT].flatMap((owner) => storedChunks(server, owner));
+  const chunks = [...(await storedChunks(server, slug)), ...(await storedChunks(server, SHARED_TENANT))];
   const shares = finders.map(() => []);
   for (const asked of queries) {
     const scores = new Map(chunks.map(({ id, vector }) => [id, cosine(vector, asked.vector)]));

@@ -29,7 +29,7 @@ async function openSide(tenants, load, options, cleanUp) {
 
 async function openBaselineBeside({ server, agents }, load, options, cleanUp) {
   const baseline = await openBaseline((await chromaBuild(options, cleanUp).forBaseline()).url, 'knowledge');
-  for (const slug of agents.keys()) await baseline.load(slug, storedChunks(server, slug));
+  for (const slug of agents.keys()) await baseline.load(slug, await storedChunks(server, slug));
   const nextQuery = load.queries();
   return { nearest: baseline.nearest, search: (slug) => baseline.search(slug, nextQuery()) };
 }

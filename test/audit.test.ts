@@ -40,7 +40,11 @@ test('saved heads show a rewritten chain and a cut-off tail', async () => {
     chain,
   );
   const forged = auditHash(third.hash, { ...fourth, at: new Date(fourth.at), target: 'other' });
-  await server.sql("UPDATE AuditEvent SET target = 'other', hash = ? WHERE chain = ? AND seq = 4", forged, chain);
+  await server.sql(
+    "UPDATE AuditEvent SET target = 'other', hash = ? WHERE chain = ? AND seq = 4",
+    forged,
+    chain,
+  );
   expect([(await verify()).code, (await verifyAgainstHeads()).stdout]).toEqual([
     0,
     expect.stringContaining('rewritten'),

@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { openDatabase } from './database';
+import { openSqlite } from './engines/sqlite';
 import { insertRows } from './insert-rows';
 
 const ROWS = {
@@ -21,7 +21,7 @@ const ROWS = {
 
 test.each(Object.entries(ROWS))('a %s row is stored just as Prisma stores it', async (model, row) => {
   const folder = mkdtempSync(join(tmpdir(), 'bulkhead-test-'));
-  const database = openDatabase(join(folder, 'test.db'));
+  const database = openSqlite(join(folder, 'test.db'));
   onTestFinished(() => database.close().then(() => rmSync(folder, { recursive: true })));
   const table = model.toLowerCase();
   await database.write(async (sql) => {

@@ -3,14 +3,14 @@ import Sqlite from 'better-sqlite3';
 import { expect, test } from 'vitest';
 import { ROWS } from '@/server/core/rows';
 import { folderWith } from '@/test/support/folders';
+import { openSqlite } from './engines/sqlite';
 import { Prisma } from './generated/client';
-import { migrate } from './migrate';
 
 const columnsOf = (model) => Object.keys(Prisma[`${model}ScalarFieldEnum`]).sort();
 
-test("the migrations make the schema's tables and columns, and a newer database is refused", () => {
+test("the migrations make the schema's tables and columns, and a newer database is refused", async () => {
   const file = join(folderWith({}), 'test.db');
-  migrate(file);
+  await openSqlite(file).close();
   const database = new Sqlite(file);
   for (const model of Object.keys(Prisma.ModelName)) {
     expect(
@@ -22,12 +22,12 @@ test("the migrations make the schema's tables and columns, and a newer database 
     ).toEqual(columnsOf(model));
   }
   database.exec(`INSERT INTO "_Migration" VALUES ('9999_future')`).close();
-  expect(() => migrate(file)).toThrow('a newer Bulkhead wrote it');
+  expect(() => openSqlite(file)).toThrow('a newer Bulkhead wrote it');
 });
 
 test('the backup format has every column that a restore does not work out', () => {
   const workedOut = {
-    scope: ['collectionId', 'id', 'indexError', 'tenantId', 'version'],
+    scope: ['collectionId', 'epoch', 'id', 'indexError', 'tenantId', 'version'],
     chunk: ['scopeId', 'seq'],
     repo: ['scopeId'],
     file: ['scopeId'],

@@ -29,7 +29,9 @@ export async function collectionOf(server, slug, substrate = 'kb') {
     slug,
     substrate,
   );
-  const all = await new ChromaClient({ host: '127.0.0.1', ...chromaOf(server) }).listCollections({ limit: 1000 });
+  const all = await new ChromaClient({ host: '127.0.0.1', ...chromaOf(server) }).listCollections({
+    limit: 1000,
+  });
   return { scope, collection: all.find(({ id }) => id === scope.collectionId) };
 }
 

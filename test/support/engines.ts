@@ -42,7 +42,11 @@ export async function startEngines() {
 export async function newDatabases() {
   const { TEST_POSTGRES_URL, TEST_CHROMA_URL } = process.env;
   const database = await newDatabase(TEST_POSTGRES_URL);
-  const admin = new AdminClient({ host: '127.0.0.1', port: Number(new URL(TEST_CHROMA_URL).port), ssl: false });
+  const admin = new AdminClient({
+    host: '127.0.0.1',
+    port: Number(new URL(TEST_CHROMA_URL).port),
+    ssl: false,
+  });
   const place = { name: `test_${randomBytes(6).toString('hex')}`, tenant: 'default_tenant' };
   await admin.createDatabase(place);
   return {

@@ -16,7 +16,9 @@ export const postgresUser = () =>
   process.getuid?.() === 0 ? { uid: idOfNobody('-u'), gid: idOfNobody('-g') } : {};
 
 export async function askPostgres(url, text, values = []) {
-  const types = { getTypeParser: (oid) => (oid === pg.types.builtins.INT8 ? Number : pg.types.getTypeParser(oid)) };
+  const types = {
+    getTypeParser: (oid) => (oid === pg.types.builtins.INT8 ? Number : pg.types.getTypeParser(oid)),
+  };
   const client = new pg.Client({ connectionString: url, types }).on('error', () => {});
   await client.connect();
   return client.query(text, values).finally(() => client.end());
@@ -41,7 +43,12 @@ export async function startPostgres(folder = mkdtempSync(join(tmpdir(), 'bulkhea
   execFileSync('initdb', ['-D', 'data', '-U', 'postgres', '--auth=trust', '--no-sync', ...locale], user);
   const port = await getPort({ host: '127.0.0.1' });
   const url = `postgresql://postgres@127.0.0.1:${port}/postgres`;
-  const settings = { listen_addresses: '127.0.0.1', port, unix_socket_directories: '', timezone: 'Asia/Tokyo' };
+  const settings = {
+    listen_addresses: '127.0.0.1',
+    port,
+    unix_socket_directories: '',
+    timezone: 'Asia/Tokyo',
+  };
   let server;
 
   async function start() {

@@ -1,5 +1,3 @@
-import { isExternal, newDatabases } from './engines';
-import { askPostgres } from './postgres';
 import { execFile, spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
@@ -11,6 +9,8 @@ import Sqlite from 'better-sqlite3';
 import getPort from 'get-port';
 import { PACKAGE_ROOT } from '@/server/core/package-files';
 import { Caller, password } from './caller';
+import { isExternal, newDatabases } from './engines';
+import { askPostgres } from './postgres';
 
 export const ROOT = PACKAGE_ROOT;
 const CLI = join(ROOT, 'bin/bulkhead');
@@ -54,9 +54,9 @@ export class TestServer {
     server.url = `http://127.0.0.1:${port}`;
     server.databases = isExternal && !('DATABASE_URL' in settings) ? await newDatabases() : undefined;
     server.settings = {
- ...server.databases?.settings,
- // A test's own Chroma has only the default database.
- ...('CHROMA_URL' in settings && { CHROMA_DATABASE: '' }),
+      ...server.databases?.settings,
+      // A test's own Chroma has only the default database.
+      ...('CHROMA_URL' in settings && { CHROMA_DATABASE: '' }),
       BULKHEAD_HOME: server.home,
       BULKHEAD_BOOTSTRAP_TOKEN: server.bootstrapToken,
       PORT: String(port),

@@ -5,9 +5,9 @@ import { runCli } from './server';
 
 /** Where the database is PostgreSQL, losing `db` is losing its tables. */
 export const removeFromHome = async (server, ...names) => {
- const { home, settings } = server;
+  const { home, settings } = server;
   for (const name of names) rmSync(join(home, name), { recursive: true, force: true, maxRetries: 5 });
- if (names.includes('db') && settings.DATABASE_URL) await server.sql('DROP SCHEMA public CASCADE');
+  if (names.includes('db') && settings.DATABASE_URL) await server.sql('DROP SCHEMA public CASCADE');
 };
 
 /** Deletes a tenant's rows of one substrate behind the server's back. */

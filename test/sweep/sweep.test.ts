@@ -161,8 +161,7 @@ describe.each(LAYOUTS)('in the %s layout', (layout) => {
         // Operators see counts and logs, but no content.
         if (operation.permission.startsWith('deployment:')) expect(text).not.toContain('harbour code');
       }
-      const actions = (await server
-        .sql('SELECT * FROM AuditEvent'))
+      const actions = (await server.sql('SELECT * FROM AuditEvent'))
         .filter(({ hash }) => !auditBefore.has(hash))
         .map(({ action }) => action);
       await untilJobsEnd(server);
@@ -173,7 +172,7 @@ describe.each(LAYOUTS)('in the %s layout', (layout) => {
     },
   );
 
-  test('no secret reached the log or the audit rows', () => {
+  test('no secret reached the log or the audit rows', async () => {
     const written = world.server.output + JSON.stringify(await world.server.sql('SELECT * FROM AuditEvent'));
     expect(written).not.toMatch(/bh_[0-9a-f]{20}|correct horse|scrypt\$/);
     expect(written).not.toContain(world.server.bootstrapToken);
