@@ -3,21 +3,27 @@ import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { delimiter, join } from 'node:path';
 import { AdminClient } from 'chromadb';
 import { retry } from 'es-toolkit';
 import getPort from 'get-port';
-import { newDatabase, startPostgres } from './postgres';
+import { hasPostgres, newDatabase, startPostgres } from './postgres';
 
 /** With `TEST_ENGINES=external`, every test's server runs on PostgreSQL and on the `chroma` that is on the PATH. */
 export const isExternal = process.env.TEST_ENGINES === 'external';
 
+// Not the npm package's command of that name, which needs a newer glibc than some systems have.
+const PATH = process.env.PATH.split(delimiter)
+  .filter((folder) => !folder.includes('node_modules'))
+  .join(delimiter);
+const env = { ...process.env, PATH };
+
 async function startChromaCommand() {
-  if (spawnSync('chroma', ['--version']).status !== 0) throw new Error('There is no chroma on the PATH.');
   const folder = mkdtempSync(join(tmpdir(), 'bulkhead-chroma-'));
   const port = await getPort({ host: '127.0.0.1' });
   const url = `http://127.0.0.1:${port}`;
   const chroma = spawn('chroma', ['run', '--path', folder, '--host', '127.0.0.1', '--port', String(port)], {
+    env,
     stdio: 'ignore',
   });
   await retry(() => fetch(`${url}/api/v2/heartbeat`), { retries: 600, delay: 100 });
@@ -33,6 +39,8 @@ async function startChromaCommand() {
 
 /** For a whole run of tests. Returns how to stop them. */
 export async function startEngines() {
+  if (!hasPostgres || spawnSync('chroma', ['--version'], { env }).status !== 0)
+    throw new Error('These tests need initdb, postgres and chroma on the PATH.');
   const [postgres, chroma] = await Promise.all([startPostgres(), startChromaCommand()]);
   Object.assign(process.env, { TEST_POSTGRES_URL: postgres.url, TEST_CHROMA_URL: chroma.url });
   return () => Promise.all([postgres.close(), chroma.close()]);
