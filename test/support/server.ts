@@ -1,7 +1,7 @@
 import { execFile, spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { appendFileSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
@@ -77,6 +77,7 @@ export class TestServer {
     for (const stream of [this.process.stdout, this.process.stderr]) {
       stream.on('data', (text) => {
         this.output += text;
+        if (process.env.TEST_LOG) appendFileSync(process.env.TEST_LOG, text);
       });
     }
     const ready = await new Promise((resolve, reject) => {
