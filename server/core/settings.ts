@@ -20,6 +20,7 @@ const wholeNumber = (min: number, max: number) => {
 };
 const httpUrl = z.url({ protocol: /^https?$/, error: 'must be an http or https URL' });
 const longSecret = z.string().min(32, 'must be at least 32 characters');
+const headerValue = z.string().regex(/^[ -~]+$/, 'must be one line of ASCII');
 const folder = z.string().transform((path) => resolve(path.replace(/^~(?=$|\/)/, homedir())));
 
 const amount = z.coerce.number('must be a number').min(0, 'must not be negative').max(1e6);
@@ -53,6 +54,15 @@ export const environmentSchema = z.object({
     .regex(/^(file:|postgres(ql)?:\/\/)/, 'must be a file: or postgresql:// URL')
     .optional(),
   CHROMA_URL: httpUrl.optional(),
+  CHROMA_TOKEN: headerValue.optional(),
+  CHROMA_TOKEN_HEADER: oneOf(['x-chroma-token', 'authorization']).default('x-chroma-token'),
+  CHROMA_TENANT: z.string().default('default_tenant'),
+  CHROMA_DATABASE: z.string().min(3, 'must be at least 3 characters').default('default_database'),
+  CHROMA_QUOTAS: oneOf(['cloud', 'none']).optional(),
+  CHROMA_MAX_BATCH: wholeNumber(1, 1e6).optional(),
+  CHROMA_MAX_RESULTS: wholeNumber(100, 1e6).optional(),
+  CHROMA_MAX_PREDICATES: wholeNumber(2, 1e6).optional(),
+  CHROMA_MAX_CONCURRENCY: wholeNumber(1, 1e6).optional(),
   BULKHEAD_SPOOF_MODE: oneOf(SPOOF_MODES).default('overwrite'),
   BULKHEAD_INDEX_LAYOUT: oneOf(['partitioned', 'shared']).default('partitioned'),
   BULKHEAD_RATE_LIMIT: wholeNumber(1, 1e9).default(120_000),
@@ -100,6 +110,7 @@ const SECRET_SETTINGS = [
   'BULKHEAD_OIDC_CLIENT_SECRET',
   'BULKHEAD_PROXY_SECRET',
   'DATABASE_URL',
+  'CHROMA_TOKEN',
 ];
 
 function oidcSettings(set: z.infer<typeof environmentSchema>, url: string) {
@@ -146,6 +157,30 @@ function chatSettings(set: z.infer<typeof environmentSchema>) {
   return undefined;
 }
 
+const CHROMA_QUOTAS = {
+  cloud: { batch: 300, results: 300, predicates: 8, concurrency: 10 },
+  none: { batch: Infinity, results: Infinity, predicates: Infinity, concurrency: Infinity },
+};
+
+function chromaSettings(set: z.infer<typeof environmentSchema>) {
+  const { CHROMA_URL: url, CHROMA_TOKEN: token } = set;
+  if (token && !url) throw new StartupError('Bad setting CHROMA_TOKEN: it needs CHROMA_URL.');
+  // A single node checks no token, so one that is set suggests a service with quotas.
+  const quotas = CHROMA_QUOTAS[set.CHROMA_QUOTAS ?? (token ? 'cloud' : 'none')];
+  return {
+    token,
+    tokenHeader: set.CHROMA_TOKEN_HEADER,
+    tenant: url ? set.CHROMA_TENANT : 'default_tenant',
+    database: url ? set.CHROMA_DATABASE : 'default_database',
+    limits: {
+      batch: set.CHROMA_MAX_BATCH ?? quotas.batch,
+      results: set.CHROMA_MAX_RESULTS ?? quotas.results,
+      predicates: set.CHROMA_MAX_PREDICATES ?? quotas.predicates,
+      concurrency: set.CHROMA_MAX_CONCURRENCY ?? quotas.concurrency,
+    },
+  };
+}
+
 export function readSettings(environment: Environment) {
   const parsed = environmentSchema.safeParse({
     ...Object.fromEntries(Object.entries(environment).filter(([, value]) => value !== '')),
@@ -176,6 +211,7 @@ export function readSettings(environment: Environment) {
     postgresUrl: sqliteFile === undefined ? set.DATABASE_URL : undefined,
     parsersFolder: set.BULKHEAD_PARSERS_DIR ?? join(set.BULKHEAD_HOME, 'parsers'),
     chromaUrl: set.CHROMA_URL,
+    chroma: chromaSettings(set),
     spoofMode: set.BULKHEAD_SPOOF_MODE,
     layout: set.BULKHEAD_INDEX_LAYOUT,
     requestsPerMinute: set.BULKHEAD_RATE_LIMIT,

@@ -22,6 +22,8 @@ export interface Embedder {
   close(): Promise<void>;
 }
 
+export const TOO_SLOW = 'The embedder did not answer in time.';
+
 /** Its message is safe to show to a tenant. */
 export class EmbedderError extends Error {
   constructor(

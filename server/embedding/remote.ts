@@ -1,10 +1,13 @@
+import { setMaxListeners } from 'node:events';
 import { chunk } from 'es-toolkit';
-import ky, { HTTPError, type Options, TimeoutError } from 'ky';
+import ky, { HTTPError, type Options } from 'ky';
 import { z } from 'zod';
+import { DeadlinePassed, withDeadline } from '@/server/core/deadline';
 import { StartupError } from '@/server/core/errors';
 import type { Settings } from '@/server/core/settings';
 import { splitToFit } from '@/server/core/split';
-import { type Embedder, EmbedderError } from './embedder';
+import { SEARCH_DEADLINE_MS } from '@/server/core/stall-guard';
+import { type Embedder, EmbedderError, TOO_SLOW } from './embedder';
 import { tokenWindow } from './tokenizer';
 
 const vector = z.array(z.number()).min(1);
@@ -27,11 +30,13 @@ const PROVIDERS = {
   },
 };
 
-const BULK: Options = {
-  timeout: 120_000,
+type Patience = { deadlineMs: number; retry: Options['retry'] };
+
+const BULK: Patience = {
+  deadlineMs: 120_000,
   retry: { limit: 2, methods: ['post'], statusCodes: [408, 409, 429, 502, 503, 504], maxRetryAfter: 10_000 },
 };
-const QUERY: Options = { timeout: 5000, retry: 0 };
+const QUERY: Patience = { deadlineMs: SEARCH_DEADLINE_MS, retry: 0 };
 /** Statuses that one bad text can cause. */
 const INPUT_STATUSES = [400, 413, 422, 500];
 
@@ -44,8 +49,7 @@ function explain(error: unknown) {
       INPUT_STATUSES.includes(status) ? 'input' : 'outage',
     );
   }
-  if (error instanceof TimeoutError)
-    return new EmbedderError('The embedder did not answer in time.', 'outage');
+  if (error instanceof DeadlinePassed) return new EmbedderError(TOO_SLOW, 'outage');
   const unreadable = error instanceof z.ZodError || error instanceof SyntaxError;
   return new EmbedderError(
     `The embedder ${unreadable ? 'gave an unreadable answer' : 'cannot be reached'}.`,
@@ -64,6 +68,7 @@ export function remoteEmbedder(name: keyof typeof PROVIDERS, settings: Settings[
   });
   const window = { tokens: windowTokens, tokenizerFolder: null };
   const closing = new AbortController();
+  setMaxListeners(0, closing.signal);
   let lastOutage: string | null = null;
 
   /** Providers refuse empty input. */
@@ -72,10 +77,15 @@ export function remoteEmbedder(name: keyof typeof PROVIDERS, settings: Settings[
     return windows.length > 0 ? windows : ['.'];
   }
 
-  async function request(input: string[], options: Options) {
+  async function request(input: string[], { deadlineMs, retry }: Patience) {
     try {
       const json = { model, input, ...provider.options };
-      const answer = await client.post(provider.route, { json, signal: closing.signal, ...options }).json();
+      const answer = await withDeadline(
+        deadlineMs,
+        // ky's own timeout ends with the headers, and a body can stall too.
+        (signal) => client.post(provider.route, { json, signal, retry, timeout: false }).json(),
+        closing.signal,
+      );
       const vectors = z.array(vector).length(input.length).parse(provider.answer.parse(answer));
       lastOutage = null;
       return vectors.map((values) => Float32Array.from(values));

@@ -1,5 +1,7 @@
+import { DeadlinePassed } from '@/server/core/deadline';
 import type { Settings } from '@/server/core/settings';
-import type { Embedder } from './embedder';
+import { StallGuard } from '@/server/core/stall-guard';
+import { type Embedder, EmbedderError, TOO_SLOW } from './embedder';
 import { type ModelReporter, startLocalEmbedder } from './local';
 import { remoteEmbedder } from './remote';
 
@@ -12,6 +14,8 @@ export async function startEmbedder(settings: Settings, reporter: ModelReporter)
 
 /** Stands for whichever model is in use, so that it can change while the server runs. */
 export class SwitchableEmbedder implements Embedder {
+  private queries = new StallGuard();
+
   constructor(private current: Embedder) {}
 
   model = () => this.current.model();
@@ -24,7 +28,11 @@ export class SwitchableEmbedder implements Embedder {
   /** A vector from the old model must not be looked up among the new one's. */
   async embedQuery(query: string): Promise<Float32Array> {
     const asked = this.current;
-    const vector = asked.embedQuery(query);
+    const vector = this.queries
+      .run(() => asked.embedQuery(query))
+      .catch((error) => {
+        throw error instanceof DeadlinePassed ? new EmbedderError(TOO_SLOW, 'outage') : error;
+      });
     await vector.catch(() => {});
     return asked === this.current ? vector : this.embedQuery(query);
   }
@@ -32,6 +40,7 @@ export class SwitchableEmbedder implements Embedder {
   async switchTo(next: Embedder) {
     const old = this.current;
     this.current = next;
+    this.queries = new StallGuard();
     await old.close();
   }
 }

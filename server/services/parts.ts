@@ -61,7 +61,7 @@ async function startIndexes(
     startSwitchable({ ...settings, embedder: choices.inUse }, reporter, onStop),
     settings.chromaUrl ? undefined : startChroma(settings, reporter, onStop),
   ]);
-  const vectors = new VectorIndex(ownChroma?.url ?? settings.chromaUrl ?? '', settings.layout, () =>
+  const vectors = new VectorIndex(ownChroma?.url ?? settings.chromaUrl ?? '', settings, () =>
     ownChroma?.removeOrphans(),
   );
   const keywords = new KeywordIndex(join(settings.home, 'index/keyword'), store.history);
