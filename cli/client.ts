@@ -1,10 +1,8 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import { createTRPCClient, httpLink } from '@trpc/client';
+import { createTRPCClient, httpLink, splitLink } from '@trpc/client';
 import type { Command } from 'commander';
-import { codeOf, messageOf } from '@/server/core/errors';
 import { secretSetting } from '@/server/core/secret-setting';
 import type { AppRouter } from '@/server/routers/root';
-import { note } from './output';
+import { patientFetches } from './patient-fetch';
 
 export interface ClientOptions {
   url?: string;
@@ -12,31 +10,8 @@ export interface ClientOptions {
   json?: boolean;
 }
 
-const TRIES = 4;
-const LONGEST_WAIT_SECONDS = 60;
-
-/** Waits out a refusal that says when to come back. Nothing was done, so trying again is safe. */
-async function patientFetch(url: RequestInfo | URL, init?: RequestInit): Promise<Response> {
-  const { origin } = new URL(String(url));
-  for (let tries = 1; ; tries++) {
-    const response = await fetch(url, init).catch((error) => {
-      const cause = codeOf(error.cause) ?? messageOf(error.cause ?? error);
-      throw new Error(`${origin} cannot be reached (${cause}). Start the server, or set BULKHEAD_URL.`);
-    });
-    const seconds = Number(response.headers.get('retry-after') ?? Number.NaN);
-    if (tries < TRIES && seconds <= LONGEST_WAIT_SECONDS) {
-      note(`The server is busy; trying again in ${seconds} s.`);
-      await Promise.all([response.body?.cancel(), sleep(seconds * 1000)]);
-    } else if (response.headers.get('content-type')?.includes('json')) {
-      return response;
-    } else {
-      throw new Error(`${origin} answered ${response.status}, and not as Bulkhead does. Check BULKHEAD_URL.`);
-    }
-  }
-}
-
 /** The token comes from the environment only: arguments show in process lists and shell history. */
-export function connect(options: ClientOptions) {
+export function connect(options: ClientOptions, { patienceSeconds = 15 } = {}) {
   const { env } = process;
   const url = options.url || env.BULKHEAD_URL || `http://127.0.0.1:${env.PORT || 3000}`;
   if (!/^https?:\/\//.test(url) || !URL.canParse(url))
@@ -45,11 +20,18 @@ export function connect(options: ClientOptions) {
   if (!token) throw new Error('Set BULKHEAD_TOKEN to a token. The console makes them, under Tokens.');
   // Checked here, because fetch's own complaint would print the token.
   if (!/^[ -~]+$/.test(token)) throw new Error('BULKHEAD_TOKEN holds characters that no token has.');
-  const link = httpLink({
-    url: new URL('/api/trpc', url),
-    methodOverride: 'POST',
-    headers: { authorization: `Bearer ${token}` },
-    fetch: patientFetch,
+  const fetchFor = patientFetches(patienceSeconds);
+  const linkFor = (isRepeatable: boolean) =>
+    httpLink<AppRouter>({
+      url: new URL('/api/trpc', url),
+      methodOverride: 'POST',
+      headers: { authorization: `Bearer ${token}` },
+      fetch: fetchFor(isRepeatable),
+    });
+  const link = splitLink<AppRouter>({
+    condition: ({ type, path }) => type === 'query' || path === 'ingest',
+    true: linkFor(true),
+    false: linkFor(false),
   });
   return createTRPCClient<AppRouter>({ links: [link] });
 }

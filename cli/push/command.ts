@@ -10,6 +10,8 @@ import { surveySource } from './survey';
 
 /** How often to start over when the repo changes, or the server restarts, during a push. */
 const COMPARISONS = 3;
+/** Long enough for a database to fail over, or a server to restart. */
+const PATIENCE_SECONDS = 120;
 const HOOK_SECONDS = { toAnswer: 3, toFinish: 120 };
 
 /** In a git hook, someone is waiting. */
@@ -27,7 +29,7 @@ async function giveUpEarly(client: Client) {
 
 async function push(folder: string, options: OptionValues) {
   const startedAt = performance.now();
-  const client = connect(options);
+  const client = connect(options, { patienceSeconds: PATIENCE_SECONDS });
   if (options.inHook) await giveUpEarly(client);
   const source = await (options.commit ? commitSource(folder, options.commit) : folderSource(folder));
   const { tenant, repo: repoSlug, branch = source.branch, confirmDeletions, switchBranch, dryRun } = options;

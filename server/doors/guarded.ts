@@ -1,9 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import { getHTTPStatusCodeFromError } from '@trpc/server/http';
 import { forwardedAddress } from '@/server/auth/proxy';
 import type { RequestOrigin } from '@/server/core/grant';
 import type { Settings } from '@/server/core/settings';
-import { errorForCaller } from '@/server/routers/errors';
+import { errorForCaller, errorHeaders } from '@/server/routers/errors';
 import { sendJson } from './door';
 
 const securityHeaders = (url: string) =>
@@ -35,9 +36,16 @@ export function guarded(
     try {
       await dispatch(request, response, origin);
     } catch (cause) {
-      const { message, code } = errorForCaller(cause, origin);
+      const error = errorForCaller(cause, origin);
+      const { message, code } = error;
       if (response.headersSent) response.destroy();
-      else sendJson(response, 500, { message, code });
+      else
+        sendJson(
+          response,
+          getHTTPStatusCodeFromError(error),
+          { message, code },
+          errorHeaders(error, settings),
+        );
     }
   };
 }

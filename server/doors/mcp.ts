@@ -1,12 +1,12 @@
 import { toNodeHandler } from '@modelcontextprotocol/node';
 import { type CallToolResult, createMcpHandler, Server, type Tool } from '@modelcontextprotocol/server';
-import { callTRPCProcedure } from '@trpc/server';
-import { memoize } from 'es-toolkit';
+import { callTRPCProcedure, TRPCError } from '@trpc/server';
+import { isPlainObject, memoize } from 'es-toolkit';
 import { z } from 'zod';
 import { messageOf } from '@/server/core/errors';
 import { VERSION } from '@/server/core/package-files';
 import { MCP_PATHS } from '@/server/core/settings';
-import type { Context } from '@/server/routers/context';
+import { errorHeaders } from '@/server/routers/errors';
 import { appRouter, operations } from '@/server/routers/root';
 import { parseJson } from './body';
 import type { Call, Door } from './door';
@@ -30,7 +30,13 @@ const toolsAt = memoize((path: string) =>
 /** Plain text: a client takes a failure whose text is JSON for a result. */
 const failure = (text: string): CallToolResult => ({ isError: true, content: [{ type: 'text', text }] });
 
-function serverFor(path: string, ctx: Context) {
+interface Exchange extends Pick<Call, 'path' | 'context'> {
+  /** The outage that a tool met. */
+  outage?: TRPCError;
+}
+
+function serverFor(exchange: Exchange) {
+  const { path, context: ctx } = exchange;
   const server = new Server({ name: 'bulkhead', version: VERSION }, { capabilities: { tools: {} } });
   server.setRequestHandler('tools/list', () => ({ tools: toolsAt(path).map(({ listing }) => listing) }));
   server.setRequestHandler('tools/call', async ({ params }) => {
@@ -50,29 +56,50 @@ function serverFor(path: string, ctx: Context) {
         content: [{ type: 'text', text: JSON.stringify(result) }],
         structuredContent: result,
       }),
-      (error) => failure(messageOf(error)),
+      (error) => {
+        if (error instanceof TRPCError && error.code === 'SERVICE_UNAVAILABLE') exchange.outage = error;
+        return failure(messageOf(error));
+      },
     );
   });
   return server;
 }
 
-const serve = toNodeHandler(
-  createMcpHandler(({ authInfo }) => {
-    const call = authInfo?.extra as Pick<Call, 'path' | 'context'>;
-    return serverFor(call.path, call.context);
-  }),
-);
+const exchangeOf = (auth: { extra?: Record<string, unknown> } | undefined) =>
+  auth?.extra?.exchange as Exchange;
+
+const errorBody = (message: string, id: unknown = null) => ({
+  jsonrpc: '2.0',
+  id,
+  error: { code: -32000, message },
+});
+
+const handler = createMcpHandler(({ authInfo }) => serverFor(exchangeOf(authInfo)));
+
+/** The SDK starts a 200 before the tool has run, so a tool's answer is held until it is known not to be a 503. */
+const serve = toNodeHandler({
+  async fetch(request, options) {
+    const answer = await handler.fetch(request, options);
+    const message = options?.parsedBody;
+    if (!isPlainObject(message) || message.method !== 'tools/call' || !answer.body) return answer;
+    const body = await answer.arrayBuffer();
+    const { outage, context } = exchangeOf(options?.authInfo);
+    if (!outage) return new Response(body, answer);
+    const headers = errorHeaders(outage, context.services.settings);
+    return Response.json(errorBody(outage.message, message.id), { status: 503, headers });
+  },
+});
 
 /** Serves stateless clients, and those that open with `initialize`, at the same endpoints. */
 export const mcpDoor: Door = {
   serves: (path) => MCP_PATHS.some((own) => own === path),
   takesPushes: (path) => path !== '/mc/mcp',
   needsCredential: true,
-  errorBody: ({ message }) => ({ jsonrpc: '2.0', id: null, error: { code: -32000, message } }),
+  errorBody: ({ message }) => errorBody(message),
 
   handle({ request, response, path, body, context }) {
     // The SDK hands `auth` to the factory above. The secret itself is not passed on.
-    const auth = { token: '', clientId: '', scopes: [], extra: { path, context } };
+    const auth = { token: '', clientId: '', scopes: [], extra: { exchange: { path, context } } };
     return serve(
       Object.assign(request, { auth }),
       response,

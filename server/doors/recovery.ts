@@ -87,7 +87,7 @@ export function recoveryDoor(settings: Settings, vault: Vault, pages: Pages, cau
     if (request.headers.accept?.includes('text/html'))
       return void response.writeHead(307, { location: '/recover' }).end();
     const message = 'Bulkhead is waiting for an operator to restore its database.';
-    sendJson(response, 503, { message, code: 'SERVICE_UNAVAILABLE' });
+    sendJson(response, 503, { message, code: 'SERVICE_UNAVAILABLE' }, { 'retry-after': '120' });
   });
 
   return { url, handler, restored };

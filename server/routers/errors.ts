@@ -5,6 +5,9 @@ import type { RequestOrigin } from '@/server/core/grant';
 import { log } from '@/server/core/log';
 import { describeIssues } from '@/server/core/names';
 import type { Settings } from '@/server/core/settings';
+import { outageOf } from './outages';
+
+const RETRY_AFTER_SECONDS = 5;
 
 function asRefusal(error: unknown): Refusal | undefined {
   if (error instanceof Refusal) return error;
@@ -17,17 +20,18 @@ function asRefusal(error: unknown): Refusal | undefined {
 
 /** The one place that decides what a caller learns of an error: a refusal's words, and nothing of any other. */
 export function errorForCaller(error: unknown, request: RequestOrigin): TRPCError {
-  const refusal = asRefusal(error);
+  const cause = (error instanceof TRPCError && error.cause) || error;
+  const refusal = asRefusal(error) ?? outageOf(cause);
   if (refusal) return new TRPCError({ code: refusal.code, message: refusal.message, cause: refusal });
-  log.error(
-    { err: (error instanceof TRPCError && error.cause) || error, requestId: request.id },
-    'A request failed',
-  );
+  log.error({ err: cause, requestId: request.id }, 'A request failed');
   const message = `The server failed. Its log has the cause, under request ${request.id}.`;
   return new TRPCError({ code: 'INTERNAL_SERVER_ERROR', message });
 }
 
-export const detailsOf = ({ cause }: TRPCError) => (cause instanceof Refusal ? cause.details : {});
+export function detailsOf({ cause, code }: TRPCError): Refusal['details'] {
+  const details = cause instanceof Refusal ? cause.details : {};
+  return code === 'SERVICE_UNAVAILABLE' ? { retryAfterSeconds: RETRY_AFTER_SECONDS, ...details } : details;
+}
 
 export const RESOURCE_METADATA_PATH = '/.well-known/oauth-protected-resource';
 
