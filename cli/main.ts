@@ -4,9 +4,10 @@ import { messageOf } from '@/server/core/errors';
 import { addBackupCommands } from './backups';
 import { addCheckCommands } from './checks';
 import { addContentCommands } from './content';
+import { addDoctorCommand } from './doctor';
 import { addHostCommands } from './host';
 import { addModelCommands } from './model';
-import { note } from './output';
+import { note, print } from './output';
 import { addParserCommands } from './parser/commands';
 import { addPushCommand } from './push/command';
 import { addHookCommands } from './push/hook';
@@ -24,6 +25,7 @@ const program = new Command('bulkhead')
 
 for (const add of [
   addHostCommands,
+  addDoctorCommand,
   addPushCommand,
   addHookCommands,
   addModelCommands,
@@ -42,7 +44,7 @@ for (const add of [
 process.stdout.on('error', () => process.exit());
 
 await program.parseAsync().catch((error) => {
-  if (process.argv.includes('--json')) console.log(JSON.stringify({ error: messageOf(error) }));
+  if (process.argv.includes('--json')) print(JSON.stringify({ error: messageOf(error) }));
   note(`bulkhead: ${messageOf(error)}`);
   process.exitCode = 1;
 });

@@ -12,11 +12,14 @@ export const styled = (style: 'bold' | 'dim' | 'red' | 'green', text: string) =>
   process.stdout.isTTY && !process.env.NO_COLOR ? styleText(style, inert(text)) : inert(text);
 
 /** Goes to standard error, which leaves standard output to results. */
-export const note = (line: string) => console.error(inert(line));
+export const note = (line: string) => void process.stderr.write(`${inert(line)}\n`);
+
+/** Not through `console`, which a running server gives over to its log. */
+export const print = (text: string) => void process.stdout.write(`${text}\n`);
 
 /** Prints a command's result: as JSON with `--json`, else as the given lines. */
 export function report({ json }: { json?: boolean }, result: object, lines: () => string[]) {
-  console.log(json ? JSON.stringify(result, null, 2) : lines().join('\n'));
+  print(json ? JSON.stringify(result, null, 2) : lines().join('\n'));
 }
 
 export function table(header: string[], rows: (string | number)[][]): string[] {

@@ -2,7 +2,7 @@ import { setFlagsFromString } from 'node:v8';
 import { prepareFirstStart } from '@/server/auth/first-start';
 import { recoveryCause } from '@/server/backup/recover';
 import { openVault } from '@/server/backup/vault';
-import { log } from '@/server/core/log';
+import { configureLog, log } from '@/server/core/log';
 import { readSettings } from '@/server/core/settings';
 import { listen } from '@/server/doors/listener';
 import { createPages } from '@/server/doors/pages';
@@ -14,8 +14,11 @@ import { START_LOCK } from '@/server/services/membership';
 import type { OnStop } from '@/server/services/parts';
 import { startServices } from '@/server/services/services';
 
+export { log } from '@/server/core/log';
+export { doctor } from '@/server/host/doctor/doctor';
 export { recoverAccess } from '@/server/host/recover-access';
 export { restoreOnHost } from '@/server/host/restore';
+export { rotateSecret } from '@/server/host/rotate-secret';
 
 // On a machine with memory to spare, V8 lets each thread's heap grow to four times what it holds.
 setFlagsFromString('--heap-growing-percent=30');
@@ -39,6 +42,7 @@ export async function startServer(environment: NodeJS.ProcessEnv, reporter: Repo
 
   try {
     const settings = readSettings(environment);
+    configureLog(settings.log);
     onStop(lockHome(settings.home));
     const listener = await listen(settings);
     onStop(listener.close);
@@ -57,9 +61,16 @@ export async function startServer(environment: NodeJS.ProcessEnv, reporter: Repo
     const setupUrl = await services.store.locks.take(START_LOCK, () =>
       prepareFirstStart(services.store, settings, reporter.say),
     );
-    listener.open(createRequestHandler(services, pages));
+    listener.open(createRequestHandler(services, pages), services.readiness);
+    onStop(listener.announceStop);
     services.upkeep.begin();
-    return { url: settings.url, home: settings.home, setupUrl, stop };
+    return {
+      url: settings.url,
+      home: settings.home,
+      setupUrl,
+      stop,
+      drainMs: settings.drain.delayMs + settings.drain.ms,
+    };
   } catch (error) {
     await stop();
     throw error;

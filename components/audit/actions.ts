@@ -18,6 +18,7 @@ const VERBS = {
   remote: ['create', 'delete', 'pull'],
   repo: ['delete'],
   restore: ['run', 'undo'],
+  secret: ['reseal'],
   session: ['end', 'start'],
   setup: ['link'],
   spoof: ['review'],

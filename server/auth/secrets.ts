@@ -2,9 +2,10 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { sha256 } from '@/server/core/ids';
+import type { ServerSecrets } from '@/server/core/sealed';
 import type { Settings } from '@/server/core/settings';
 
-const randomSecret = () => randomBytes(32).toString('hex');
+export const randomSecret = () => randomBytes(32).toString('hex');
 
 export const TOKEN_PREFIX = 'bh_';
 
@@ -20,13 +21,35 @@ export function newLink({ url }: Settings, page: 'setup' | 'join' | 'reset' | 'r
   return { url: `${url}/${page}#${code}`, secret: { hash: sha256(code), expiresAt } };
 }
 
-/** The setting, or else a secret made once and kept in the home. */
-export function serverSecret({ secret, home }: Settings): string {
-  if (secret) return secret;
-  const file = join(home, 'secret');
-  const kept = existsSync(file) ? readFileSync(file, 'utf8').trim() : '';
-  if (kept) return kept;
+export const secretFiles = (home: string) => ({
+  current: join(home, 'secret'),
+  retired: join(home, 'retired-secrets'),
+});
+
+export function keptSecrets(home: string) {
+  const read = (file: string) => (existsSync(file) ? readFileSync(file, 'utf8').trim() : '');
+  const files = secretFiles(home);
+  return {
+    current: read(files.current) || undefined,
+    retired: read(files.retired).split('\n').filter(Boolean),
+  };
+}
+
+/** From the settings, and else from the home. */
+export function knownSecrets({ secret, secondSecret, retiredSecrets, home }: Settings) {
+  const kept = keptSecrets(home);
+  return {
+    current: secret ?? kept.current,
+    second: secondSecret,
+    retired: [...retiredSecrets, ...kept.retired],
+  };
+}
+
+/** Where there is no current secret, one is made and kept in the home. */
+export function serverSecret(settings: Settings): ServerSecrets {
+  const { current, ...others } = knownSecrets(settings);
+  if (current) return { current, ...others };
   const made = randomSecret();
-  writeFileSync(file, made, { mode: 0o600, flush: true });
-  return made;
+  writeFileSync(secretFiles(settings.home).current, made, { mode: 0o600, flush: true });
+  return { current: made, ...others };
 }

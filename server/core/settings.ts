@@ -49,6 +49,12 @@ export const environmentSchema = z.object({
     .optional(),
   BULKHEAD_BOOTSTRAP_TOKEN: longSecret.optional(),
   BULKHEAD_SECRET: longSecret.optional(),
+  BULKHEAD_SECOND_SECRET: longSecret.optional(),
+  BULKHEAD_RETIRED_SECRETS: z
+    .string()
+    .transform((lines) => lines.split(/\r?\n/).filter(Boolean))
+    .pipe(z.array(longSecret))
+    .default([]),
   DATABASE_URL: z
     .string()
     .regex(/^(file:|postgres(ql)?:\/\/)/, 'must be a file: or postgresql:// URL')
@@ -63,6 +69,11 @@ export const environmentSchema = z.object({
   CHROMA_MAX_RESULTS: wholeNumber(100, 1e6).optional(),
   CHROMA_MAX_PREDICATES: wholeNumber(2, 1e6).optional(),
   CHROMA_MAX_CONCURRENCY: wholeNumber(1, 1e6).optional(),
+  BULKHEAD_LOG_LEVEL: oneOf(['debug', 'info', 'warn', 'error']).default('info'),
+  BULKHEAD_LOG_ERROR_TEXT: oneOf(['on', 'off']).default('off'),
+  BULKHEAD_METRICS_TOKEN: longSecret.optional(),
+  BULKHEAD_DRAIN_DELAY_SECONDS: wholeNumber(0, 600).default(0),
+  BULKHEAD_DRAIN_SECONDS: wholeNumber(0, 3600).default(10),
   BULKHEAD_SPOOF_MODE: oneOf(SPOOF_MODES).default('overwrite'),
   BULKHEAD_INDEX_LAYOUT: oneOf(['partitioned', 'shared']).default('partitioned'),
   BULKHEAD_RATE_LIMIT: wholeNumber(1, 1e9).default(120_000),
@@ -104,6 +115,8 @@ export const environmentSchema = z.object({
 const SECRET_SETTINGS = [
   'BULKHEAD_BOOTSTRAP_TOKEN',
   'BULKHEAD_SECRET',
+  'BULKHEAD_SECOND_SECRET',
+  'BULKHEAD_RETIRED_SECRETS',
   'BULKHEAD_EMBED_KEY',
   'BULKHEAD_CHAT_KEY',
   'BULKHEAD_BACKUP_AGE_KEY',
@@ -111,6 +124,7 @@ const SECRET_SETTINGS = [
   'BULKHEAD_PROXY_SECRET',
   'DATABASE_URL',
   'CHROMA_TOKEN',
+  'BULKHEAD_METRICS_TOKEN',
 ];
 
 function oidcSettings(set: z.infer<typeof environmentSchema>, url: string) {
@@ -206,12 +220,17 @@ export function readSettings(environment: Environment) {
     url,
     bootstrapToken: set.BULKHEAD_BOOTSTRAP_TOKEN,
     secret: set.BULKHEAD_SECRET,
+    secondSecret: set.BULKHEAD_SECOND_SECRET,
+    retiredSecrets: set.BULKHEAD_RETIRED_SECRETS,
     databaseFile: resolve(sqliteFile ?? join(set.BULKHEAD_HOME, 'db/bulkhead.db')),
     /** Set when the database is PostgreSQL, which leaves `databaseFile` unused. */
     postgresUrl: sqliteFile === undefined ? set.DATABASE_URL : undefined,
     parsersFolder: set.BULKHEAD_PARSERS_DIR ?? join(set.BULKHEAD_HOME, 'parsers'),
     chromaUrl: set.CHROMA_URL,
     chroma: chromaSettings(set),
+    log: { level: set.BULKHEAD_LOG_LEVEL, errorText: set.BULKHEAD_LOG_ERROR_TEXT === 'on' },
+    metricsToken: set.BULKHEAD_METRICS_TOKEN,
+    drain: { delayMs: set.BULKHEAD_DRAIN_DELAY_SECONDS * 1000, ms: set.BULKHEAD_DRAIN_SECONDS * 1000 },
     spoofMode: set.BULKHEAD_SPOOF_MODE,
     layout: set.BULKHEAD_INDEX_LAYOUT,
     requestsPerMinute: set.BULKHEAD_RATE_LIMIT,

@@ -2,13 +2,13 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { getHTTPStatusCodeFromError } from '@trpc/server/http';
 import { noCredential } from '@/server/auth/authenticate';
 import { PROXY_HEADERS } from '@/server/auth/proxy';
-import { Refusal } from '@/server/core/errors';
 import type { RequestOrigin } from '@/server/core/grant';
 import { LIMITS } from '@/server/core/limits';
 import { errorForCaller, errorHeaders } from '@/server/routers/errors';
 import type { Services } from '@/server/services/services';
 import { BodyBudget, readJsonText } from './body';
 import { type Door, sendJson } from './door';
+import { identify } from './identify';
 import { allowedOrigins, refuseForeignOrigin, requireOrigin } from './origin';
 
 const CREDENTIAL_HEADERS = ['authorization', 'cookie', ...PROXY_HEADERS];
@@ -20,19 +20,9 @@ const credentialHeadersOf = ({ headers }: IncomingMessage) =>
 
 /** What every API door does first. The credential comes before the body, so a stranger cannot make us hold one. */
 export function createApi(services: Services) {
-  const { authenticator, settings } = services;
+  const { settings } = services;
   const origins = allowedOrigins(settings.url);
   const budget = new BodyBudget();
-
-  async function identify(request: IncomingMessage, origin: RequestOrigin) {
-    try {
-      return await authenticator.identify(request.headers, origin);
-    } catch (error) {
-      if (error instanceof Refusal && error.code === 'UNAUTHORIZED')
-        await authenticator.countFailure(origin.address);
-      throw error;
-    }
-  }
 
   async function admit(
     door: Door,
@@ -42,7 +32,7 @@ export function createApi(services: Services) {
     origin: RequestOrigin,
   ) {
     refuseForeignOrigin(request, origins);
-    const principal = await identify(request, origin);
+    const principal = await identify(services, request, origin);
     const isPush = door.takesPushes(path);
     if (!principal && (door.needsCredential || isPush)) throw noCredential();
     if (principal?.credential.kind === 'session') requireOrigin(request, origins);

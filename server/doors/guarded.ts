@@ -6,6 +6,7 @@ import type { RequestOrigin } from '@/server/core/grant';
 import type { Settings } from '@/server/core/settings';
 import { errorForCaller, errorHeaders } from '@/server/routers/errors';
 import { sendJson } from './door';
+import { followRequest } from './request-log';
 
 const securityHeaders = (url: string) =>
   new Map(
@@ -21,7 +22,7 @@ const securityHeaders = (url: string) =>
     }),
   );
 
-/** What every answer gets: an id, the security headers, and no word of an unexpected error. */
+/** What every answer gets: an id, a line in the log, the security headers, and no word of an unexpected error. */
 export function guarded(
   settings: Settings,
   dispatch: (request: IncomingMessage, response: ServerResponse, origin: RequestOrigin) => Promise<void>,
@@ -33,6 +34,7 @@ export function guarded(
       address: forwardedAddress(settings, request.headers) ?? request.socket.remoteAddress ?? '',
     };
     response.setHeaders(headers).setHeader('x-request-id', origin.id);
+    followRequest(request, response, origin);
     try {
       await dispatch(request, response, origin);
     } catch (cause) {

@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { RequestOrigin } from '@/server/core/grant';
 import { CLI_FILE } from '@/server/core/package-files';
+import { notesOn } from '@/server/core/request-notes';
 import { MCP_PATHS } from '@/server/core/settings';
 import { signInSeam } from '@/server/core/sign-in-seam';
 import { RESOURCE_METADATA_PATH } from '@/server/routers/errors';
@@ -10,11 +11,16 @@ import { createApi } from './api';
 import { sendJson } from './door';
 import { guarded } from './guarded';
 import { mcpDoor } from './mcp';
+import { serveMetrics } from './metrics';
 import type { Pages } from './pages';
 import { restDoor } from './rest';
 import { trpcDoor } from './trpc';
 
-const DOORS = [restDoor, trpcDoor, mcpDoor];
+const DOORS = [
+  ['rest', restDoor],
+  ['trpc', trpcDoor],
+  ['mcp', mcpDoor],
+] as const;
 
 /** Sends each request to its door, and everything else to the console. */
 export function createRequestHandler(services: Services, pages: Pages) {
@@ -33,8 +39,15 @@ export function createRequestHandler(services: Services, pages: Pages) {
 
   async function dispatch(request: IncomingMessage, response: ServerResponse, origin: RequestOrigin) {
     const [path = ''] = request.url?.split('?', 1) ?? [];
-    const door = DOORS.find((door) => door.serves(path));
-    if (door) return api(door, path, request, response, origin);
+    for (const [name, door] of DOORS) {
+      if (!door.serves(path)) continue;
+      notesOn(origin).door = name;
+      return api(door, path, request, response, origin);
+    }
+    if (path === '/metrics') {
+      notesOn(origin).door = 'metrics';
+      return serveMetrics(services, request, response, origin);
+    }
     if (path.startsWith(RESOURCE_METADATA_PATH))
       return sendResourceMetadata(path.slice(RESOURCE_METADATA_PATH.length), response);
     if (path === '/cli/bulkhead.mjs')

@@ -26,6 +26,8 @@ export const TOO_SLOW = 'The embedder did not answer in time.';
 
 /** Its message is safe to show to a tenant. */
 export class EmbedderError extends Error {
+  readonly isSafeToShow = true;
+
   constructor(
     message: string,
     /** `outage` fails any text alike; `input` may be the fault of one text in the batch. */

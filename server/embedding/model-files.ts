@@ -64,13 +64,23 @@ async function download(url: string, target: string, digest: string, onBytes: (b
   }
 }
 
-async function fetchDefaultModel({ cache, embedder }: Settings, onProgress: DownloadProgress) {
-  const folder = join(cache, 'models', DEFAULT_MODEL);
+const defaultFolder = (cache: string) => join(cache, 'models', DEFAULT_MODEL);
+
+async function missingFrom(folder: string) {
   const missing = [];
   for (const file of DEFAULT_FILES) {
     const cached = await readFile(join(folder, file.name)).catch(() => '');
     if (sha256(cached) !== file.digest) missing.push(file);
   }
+  return missing;
+}
+
+export const needsDownload = async ({ cache, embedder: { model = DEFAULT_MODEL } }: Settings) =>
+  model === DEFAULT_MODEL && (await missingFrom(defaultFolder(cache))).length > 0;
+
+async function fetchDefaultModel({ cache, embedder }: Settings, onProgress: DownloadProgress) {
+  const folder = defaultFolder(cache);
+  const missing = await missingFrom(folder);
   const total = missing.reduce((sum, { bytes }) => sum + bytes, 0);
   let done = 0;
   for (const { name, digest } of missing) {

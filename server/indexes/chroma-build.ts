@@ -67,21 +67,27 @@ async function install(cache: string, target: string, pinned: { version: string;
   }
 }
 
+const PINNED = OLDER_BUILDS[BINDING];
+const pinnedFolder = (cache: string) => join(cache, `chroma-${process.arch}-${PINNED?.version}`);
+
+export const canInstallChroma = (cache: string) => PINNED !== undefined && !existsSync(pinnedFolder(cache));
+
 /** The build that came with the `chromadb` package, or else the pinned older one from the cache folder. */
+export const installedChromaBuild = async (cache: string) =>
+  (await loadableFrom(createRequire(import.meta.url).resolve('chromadb'))) ??
+  (existsSync(pinnedFolder(cache)) ? loadableFrom(join(pinnedFolder(cache), 'package.json')) : undefined);
+
 export async function findChromaBuild(cache: string, say: (line: string) => void): Promise<ChromaBuild> {
-  const current = await loadableFrom(createRequire(import.meta.url).resolve('chromadb'));
-  if (current) return current;
-  const pinned = OLDER_BUILDS[BINDING];
-  if (pinned) {
-    const folder = join(cache, `chroma-${process.arch}-${pinned.version}`);
-    if (!existsSync(folder)) {
-      say(
-        `The current Chroma build does not load on this system: installing build ${pinned.version} into ${cache}.`,
-      );
-      await install(cache, folder, pinned);
-    }
-    const older = await loadableFrom(join(folder, 'package.json'));
-    if (older) return older;
+  // Asked first, because another server may finish installing while this one looks.
+  const mayInstall = canInstallChroma(cache);
+  let build = await installedChromaBuild(cache);
+  if (!build && PINNED && mayInstall) {
+    say(
+      `The current Chroma build does not load on this system: installing build ${PINNED.version} into ${cache}.`,
+    );
+    await install(cache, pinnedFolder(cache), PINNED);
+    build = await installedChromaBuild(cache);
   }
+  if (build) return build;
   throw new StartupError('No Chroma build runs on this system. Start a Chroma server and set CHROMA_URL.');
 }

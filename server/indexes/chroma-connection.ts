@@ -1,4 +1,3 @@
-import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import {
   AdminClient,
@@ -64,7 +63,6 @@ export class ChromaConnection {
   private readonly known: { preflight?: Preflight } = {};
   private readonly lanes = new Map<string, { inTurn: LimitFunction; calls: number }>();
   private readonly searches = new StallGuard();
-  private readonly closing = new AbortController();
 
   constructor(
     url: string,
@@ -76,7 +74,6 @@ export class ChromaConnection {
     const proof = tokenHeader === 'authorization' ? `Bearer ${token}` : token;
     const headers = token && proof ? { [tokenHeader]: proof } : {};
     this.address = { host, port: Number(port || (ssl ? 443 : 80)), ssl, headers, tenant, database };
-    setMaxListeners(0, this.closing.signal);
   }
 
   /** Runs all of one search's calls under one deadline. */
@@ -121,20 +118,13 @@ export class ChromaConnection {
     );
   }
 
-  /** Ends the calls that a stop would otherwise wait for. */
-  close() {
-    this.closing.abort();
-  }
-
   private administer<Result>(
     work: (admin: AdminClient, database: { name: string; tenant: string }) => Promise<Result>,
   ) {
     const { tenant, database: name } = this.settings;
     return this.explained(
-      withDeadline(
-        DEADLINE_MS.catalogue,
-        (signal) => work(new AdminClient(this.addressFor(signal)), { name, tenant }),
-        this.closing.signal,
+      withDeadline(DEADLINE_MS.catalogue, (signal) =>
+        work(new AdminClient(this.addressFor(signal)), { name, tenant }),
       ),
     );
   }
@@ -145,9 +135,7 @@ export class ChromaConnection {
   }
 
   private within<Result>(milliseconds: number, lane: string, work: Work<Result>) {
-    return this.explained(
-      withDeadline(milliseconds, (signal) => this.send(lane, work, signal), this.closing.signal),
-    );
+    return this.explained(withDeadline(milliseconds, (signal) => this.send(lane, work, signal)));
   }
 
   private explained<Result>(call: Promise<Result>) {

@@ -1,6 +1,6 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import Sqlite from 'better-sqlite3';
@@ -15,6 +15,15 @@ const START_TIMEOUT_MS = 60_000;
 const WATCH_INTERVAL_MS = 1000;
 /** After this many failed starts in a row its data is the likely cause, and SQL can rebuild that. */
 const FAILED_STARTS_BEFORE_WIPE = 3;
+const CONFIG_FILE = 'config.yaml';
+
+const folderName = ({ version }: ChromaBuild) => `chroma-${version}`;
+
+/** Where a running server's own Chroma listens. */
+export function supervisedChromaUrl(build: ChromaBuild, indexFolder: string) {
+  const file = join(indexFolder, folderName(build), CONFIG_FILE);
+  return existsSync(file) ? `http://${LOOPBACK}:${JSON.parse(readFileSync(file, 'utf8')).port}` : undefined;
+}
 
 /** Keeps one Chroma server running on loopback, for as long as this process lives. */
 export class ChromaProcess {
@@ -32,7 +41,7 @@ export class ChromaProcess {
 
   static async start(build: ChromaBuild, indexFolder: string) {
     // One build cannot be trusted with another's files.
-    const name = `chroma-${build.version}`;
+    const name = folderName(build);
     mkdirSync(indexFolder, { recursive: true, mode: 0o700 });
     for (const other of readdirSync(indexFolder).filter(
       (entry) => entry.startsWith('chroma-') && entry !== name,
@@ -115,7 +124,7 @@ export class ChromaProcess {
   private async launch(): Promise<boolean> {
     await this.kill();
     if (this.stopping.signal.aborted) return false;
-    const configFile = join(this.folder, 'config.yaml');
+    const configFile = join(this.folder, CONFIG_FILE);
     const config = { port: this.port, listen_address: LOOPBACK, persist_path: join(this.folder, 'data') };
     mkdirSync(config.persist_path, { recursive: true, mode: 0o700 });
     writeFileSync(configFile, JSON.stringify(config));

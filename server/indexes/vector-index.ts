@@ -171,10 +171,6 @@ export class VectorIndex {
     );
   }
 
-  close() {
-    this.chroma.close();
-  }
-
   private async open(name: string) {
     const getOrCreate = () =>
       this.chroma.catalogue((client) =>

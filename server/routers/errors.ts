@@ -4,6 +4,8 @@ import { Refusal } from '@/server/core/errors';
 import type { RequestOrigin } from '@/server/core/grant';
 import { log } from '@/server/core/log';
 import { describeIssues } from '@/server/core/names';
+import { Outage } from '@/server/core/outage';
+import { notesOn } from '@/server/core/request-notes';
 import type { Settings } from '@/server/core/settings';
 import { outageOf } from './outages';
 
@@ -22,6 +24,9 @@ function asRefusal(error: unknown): Refusal | undefined {
 export function errorForCaller(error: unknown, request: RequestOrigin): TRPCError {
   const cause = (error instanceof TRPCError && error.cause) || error;
   const refusal = asRefusal(error) ?? outageOf(cause);
+  const notes = notesOn(request);
+  notes.code = refusal?.code ?? 'INTERNAL_SERVER_ERROR';
+  if (refusal instanceof Outage) notes.outage = refusal;
   if (refusal) return new TRPCError({ code: refusal.code, message: refusal.message, cause: refusal });
   log.error({ err: cause, requestId: request.id }, 'A request failed');
   const message = `The server failed. Its log has the cause, under request ${request.id}.`;

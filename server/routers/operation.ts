@@ -4,7 +4,9 @@ import { z } from 'zod';
 import { noCredential } from '@/server/auth/authenticate';
 import type { DeploymentPermission, TenantPermission } from '@/server/core/access';
 import { badField } from '@/server/core/errors';
+import { metrics } from '@/server/core/metrics';
 import { tenantSlug } from '@/server/core/names';
+import { notesOn } from '@/server/core/request-notes';
 import type { Context } from './context';
 import { detailsOf, errorForCaller } from './errors';
 
@@ -32,6 +34,8 @@ const trpc = initTRPC
 
 export const { router } = trpc;
 
+const saysDegraded = (answer: unknown) => Boolean(Object(answer).degraded || Object(answer).degradedReason);
+
 // The bare procedure builder stays in this file, so no operation can be declared without a permission.
 function declare(declaration: Declaration) {
   const [method, path] = declaration.route.split(' ') as [OpenApiMethod, `/${string}`];
@@ -44,9 +48,15 @@ function declare(declaration: Declaration) {
     protect: permission !== 'public',
     errorResponses: [400, 401, 403, 404, 409, 413, 415, 429, 500, 503],
   };
-  return trpc.procedure.meta({ ...declaration, openapi }).use(async ({ ctx, next }) => {
+  return trpc.procedure.meta({ ...declaration, openapi }).use(async ({ ctx, next, path: operation }) => {
+    notesOn(ctx.request).operation = operation;
+    const startedAt = performance.now();
     const result = await next();
-    if (!result.ok) throw errorForCaller(result.error, ctx.request);
+    const error = result.ok ? undefined : errorForCaller(result.error, ctx.request);
+    metrics.operationSeconds.observe({ operation }, (performance.now() - startedAt) / 1000);
+    metrics.operations.inc({ operation, code: error?.code ?? 'OK' });
+    if (error) throw error;
+    if (result.ok && saysDegraded(result.data)) metrics.degradedAnswers.inc({ operation });
     return result;
   });
 }
@@ -74,6 +84,7 @@ function withTenantGrant(declaration: Declaration<TenantPermission>) {
       data.tenant,
       ctx.occasion,
     );
+    notesOn(ctx.request).tenantId = grant.tenantId;
     return next({ ctx: { grant } });
   });
 }

@@ -145,7 +145,7 @@ export async function startParts(settings: Settings, vault: Vault, reporter: Mod
     authenticator: createAuthenticator(store, cookies, settings),
     grants: createGrants(store, settings),
     checkPassword,
-    signInOptions: nextAuthOptions(store, cookies, checkPassword, settings),
+    signInOptions: { ...nextAuthOptions(store, cookies, checkPassword, settings), jwt: cookies.jwt },
   };
 }
 

@@ -2,6 +2,9 @@ import type { Vault } from '@/server/backup/vault';
 import type { Settings } from '@/server/core/settings';
 import type { ModelReporter } from '@/server/embedding/local';
 import { type OnStop, startParts } from './parts';
+import { createReadiness } from './readiness';
+import { startResealing } from './reseal';
+import { createScrape } from './scrape';
 import { startUpkeep } from './upkeep';
 
 /** All that an operation may use. */
@@ -12,9 +15,11 @@ export async function startServices(
   onStop: OnStop,
 ) {
   const parts = await startParts(settings, vault, reporter, onStop);
+  await startResealing(parts, onStop);
   const upkeep = startUpkeep(parts, onStop);
   await parts.backups.resumeJobs();
-  return { ...parts, upkeep };
+  const readiness = createReadiness(parts);
+  return { ...parts, upkeep, readiness, scrape: createScrape(parts, readiness) };
 }
 
 export type Services = Awaited<ReturnType<typeof startServices>>;

@@ -31,6 +31,7 @@ import { publisherKeys } from './publisher-keys';
 import { failInterruptedPushes, pushLog } from './pushes';
 import { allRemotes, remoteStore } from './remotes';
 import { repoReader } from './repos';
+import { sealedValues } from './sealed-values';
 import { spoofLog } from './spoof-log';
 import { recordSpoofs } from './spoofs';
 import { tenantParsers } from './tenant-parsers';
@@ -97,6 +98,7 @@ export async function openStore(
     activity,
     alerts: bound(alertStore),
     webhooks: bound(webhookStore),
+    sealedValues: bound(sealedValues),
     losses: bound(lossWatch),
 
     jobs: bound(jobLog),

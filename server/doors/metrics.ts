@@ -1,0 +1,31 @@
+import { timingSafeEqual } from 'node:crypto';
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { noCredential } from '@/server/auth/authenticate';
+import type { RequestOrigin } from '@/server/core/grant';
+import { sha256 } from '@/server/core/ids';
+import type { Services } from '@/server/services/services';
+import { identify } from './identify';
+
+const digest = (text: string) => Buffer.from(sha256(text));
+
+function hasMetricsToken({ settings: { metricsToken } }: Services, { headers }: IncomingMessage) {
+  const sent = /^Bearer +(.+)$/i.exec(headers.authorization ?? '')?.[1];
+  return sent && metricsToken && timingSafeEqual(digest(sent), digest(metricsToken));
+}
+
+/** Outside the router, because the metrics token has to work while the database, and so every Grant, is away. */
+export async function serveMetrics(
+  services: Services,
+  request: IncomingMessage,
+  response: ServerResponse,
+  origin: RequestOrigin,
+) {
+  response.setHeader('cache-control', 'no-store');
+  if (!hasMetricsToken(services, request)) {
+    const principal = await identify(services, request, origin);
+    if (!principal) throw noCredential();
+    await services.grants.forDeployment(principal, 'deployment:inspect', { request: origin, event: null });
+  }
+  const { contentType, text } = await services.scrape();
+  response.writeHead(200, { 'content-type': contentType }).end(text);
+}
