@@ -48,6 +48,8 @@ export function createPages(settings: Settings) {
         });
       }
     }
+    // Next.js rebuilds a page for whoever sends the build's key in this, and a packaged build's key is public.
+    delete headers['x-prerender-revalidate'];
     const nonce = randomBytes(16).toString('base64');
     const policy = contentSecurityPolicy(nonce);
     // Next.js takes the nonce for its own scripts from the request's copy.
