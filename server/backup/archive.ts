@@ -1,21 +1,16 @@
 import { createHash } from 'node:crypto';
 import { pipeline, Readable, type Transform } from 'node:stream';
-import { buffer } from 'node:stream/consumers';
 import { createGunzip, createGzip } from 'node:zlib';
-import { z } from 'zod';
 import { messageOf, Refusal } from '@/server/core/errors';
-import { linesOf } from '@/server/core/lines';
-import { TABLES } from '@/server/core/rows';
-import { decodeText } from '@/server/core/text';
+import { LIMITS } from '@/server/core/limits';
 import type { RowPage } from '@/server/store/dump';
 import type { Cipher } from './cipher';
 import { type Manifest, type Part, readManifest, writeManifest } from './manifest';
+import { linesOfPage, pagesOf, recordsIn } from './part-pages';
 import { isMissing, type Target } from './target';
 
 const MANIFEST = 'manifest.json';
 const BACKUP_ID = /^\d{8}T\d{9}Z$/;
-
-const page = z.object({ table: z.enum(TABLES), rows: z.array(z.record(z.string(), z.unknown())) });
 
 /** Ids sort by time. */
 export const backupIdAt = (time: Date) => time.toISOString().replace(/[-:.]/g, '');
@@ -25,6 +20,30 @@ export const unusable = (id: string, cause: string) =>
 
 /** An error on either side ends both, and reaches whoever reads the result. */
 const piped = (source: Readable, transform: Transform) => pipeline(source, transform, () => {});
+
+/** Stops once it has more than the limit. */
+async function readUpTo(mostBytes: number, stream: Readable) {
+  const pieces: Buffer[] = [];
+  let size = 0;
+  for await (const piece of stream) {
+    pieces.push(piece);
+    size += piece.length;
+    if (size > mostBytes) break;
+  }
+  return Buffer.concat(pieces);
+}
+
+/** Parts are written at level 1, which packs even one repeated byte no more than 230 to 1. */
+async function* unpacked(packed: Readable) {
+  const gunzip = createGunzip({ chunkSize: 2 ** 18 });
+  let size = 0;
+  for await (const piece of piped(packed, gunzip)) {
+    size += piece.length;
+    if (size > 2 ** 20 + LIMITS.backupInflation * gunzip.bytesWritten)
+      throw new Error(`it unpacks to more than ${LIMITS.backupInflation} times its size`);
+    yield piece;
+  }
+}
 
 export type Listed =
   | { id: string; manifest: Manifest }
@@ -48,12 +67,12 @@ export class Archive {
   async open(id: string): Promise<Listed> {
     const bytes = await this.target
       .get(`${id}/${MANIFEST}`)
-      .then(buffer)
+      .then((stored) => readUpTo(LIMITS.backupManifestBytes, stored))
       .catch((error) => (isMissing(error) ? undefined : Promise.reject(error)));
     if (!bytes)
       return { id, fault: 'it has no manifest, so it is unfinished or cut off', isUnfinished: true };
     try {
-      return { id, manifest: { ...readManifest(decodeText(bytes)), id } };
+      return { id, manifest: { ...readManifest(bytes), id } };
     } catch (error) {
       return { id, fault: messageOf(error), isUnfinished: false };
     }
@@ -66,15 +85,14 @@ export class Archive {
     );
   }
 
-  /** One line of JSON for each page of rows. */
   async writePart(id: string, stream: string, name: Part['name'], pages: AsyncIterable<RowPage>) {
     const file = `${stream}/${name}.jsonl.gz${this.cipher.suffix}`;
     const hash = createHash('sha256');
     let [bytes, records] = [0, 0];
     async function* lines() {
-      for await (const { table, rows } of pages) {
-        if (table === 'chunk' || name === 'registry') records += rows.length;
-        yield Buffer.from(`${JSON.stringify({ table, rows })}\n`);
+      for await (const page of pages) {
+        records += recordsIn(name, page);
+        for (const line of linesOfPage(page)) yield Buffer.from(line);
       }
     }
     async function* measured(stored: Readable) {
@@ -113,14 +131,11 @@ export class Archive {
   /** The checksum is checked first, so nothing damaged is ever parsed. */
   async *readPart(id: string, part: Part): AsyncGenerator<RowPage> {
     await this.verifyPart(id, part);
-    const input = piped(
-      await this.cipher.decrypt(part.file, await this.target.get(`${id}/${part.file}`)),
-      createGunzip({ chunkSize: 2 ** 18 }),
-    );
+    const stored = await this.target.get(`${id}/${part.file}`);
     try {
-      for await (const line of linesOf(input)) yield page.parse(JSON.parse(line));
+      yield* pagesOf(part, unpacked(await this.cipher.decrypt(part.file, stored)));
     } finally {
-      input.destroy();
+      stored.destroy();
     }
   }
 

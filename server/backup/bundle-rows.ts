@@ -2,10 +2,13 @@ import { z } from 'zod';
 import type { Substrate } from '@/server/core/access';
 import { textToEmbed } from '@/server/core/chunk';
 import { sha256 } from '@/server/core/ids';
-import { memoryRow, SUMMARY_CATEGORIES, summaryRow } from '@/server/core/memory';
-import { plainText, repoSlug, sourcePath, tenantSlug } from '@/server/core/names';
+import { parseWithinLimits } from '@/server/core/json-limits';
+import { memoryRow, SUMMARY_CATEGORIES, SUMMARY_PREFIX, summaryRow } from '@/server/core/memory';
+import { listUpToFault, plainText, repoSlug, sourcePath, tenantSlug } from '@/server/core/names';
 import type { Row } from '@/server/core/rows';
+import { fitKey, storableClassName } from '@/server/core/storable';
 import { storableText } from '@/server/core/text';
+import { bundleTime } from './bundle-time';
 
 export interface BundleRow {
   substrate: Substrate;
@@ -16,9 +19,10 @@ export interface BundleRow {
   row: Row<'chunk'>;
 }
 
+const AGENT_NAME_BYTES = 300;
+
 const text = z.string().transform(storableText);
-const line = z.int().min(1).nullable().catch(null);
-const time = z.coerce.date();
+const line = z.int32().min(1).nullable().catch(null);
 const score = z.number().min(0).max(100).transform(Math.round).catch(0);
 const withoutAt = (name: string | undefined) => name?.replace(/^@/, '');
 const slugOf = (name: string | undefined) => tenantSlug.safeParse(withoutAt(name)).data;
@@ -29,7 +33,7 @@ const unpacked = z
   .optional()
   .transform((value) => {
     try {
-      return typeof value === 'string' ? JSON.parse(value) : value;
+      return typeof value === 'string' ? parseWithinLimits(value) : value;
     } catch {
       return undefined;
     }
@@ -48,7 +52,7 @@ const chunk = rowWith({
   type: text.default('doc-section'),
   visibility: z.string().default('team'),
   originAgentIdentity: text.optional(),
-  ingestedAt: time.default(new Date(0)),
+  ingestedAt: z.preprocess((sent) => sent || undefined, bundleTime.default(new Date(0))),
   line_start: line,
   line_end: line,
   className: text.optional(),
@@ -78,8 +82,8 @@ function readChunk(sent: unknown): BundleRow {
     name,
     lineStart: metadata.line_start,
     lineEnd: metadata.line_end,
-    className: metadata.className || null,
-    extends: metadata.extends || null,
+    className: storableClassName(metadata.className),
+    extends: storableClassName(metadata.extends),
     textHash: sha256(textToEmbed({ name, content })),
     byteCount: Buffer.byteLength(content),
     originId: 'import',
@@ -92,14 +96,14 @@ function readChunk(sent: unknown): BundleRow {
     substrate: 'kb',
     owner: slugOf(metadata.tenantId),
     row,
-    ...(metadata.visibility !== 'team' && { privateTo: originName }),
+    ...(metadata.visibility !== 'team' && { privateTo: fitKey(originName, AGENT_NAME_BYTES) }),
   };
 }
 
 const remembered = {
   sessionId: plainText(200),
-  timestamp: time,
-  userId: z.string().optional(),
+  timestamp: bundleTime,
+  userId: text.optional(),
   agentIdentity: text.optional(),
 };
 
@@ -125,11 +129,12 @@ const memory = rowWith({
   agent: z.string().optional(),
   model: z.string().optional(),
   amountToolCalls: z.int().optional().catch(undefined),
-  toolsUsed: unpacked.pipe(z.array(z.string()).optional()).catch(undefined),
+  toolsUsed: unpacked.pipe(listUpToFault(z.string()).optional()).catch(undefined),
 });
 
 function readMemory(sent: unknown): BundleRow {
   const { id, metadata } = memory.parse(sent);
+  if (id.startsWith(SUMMARY_PREFIX)) throw new Error(`id: only a summary's starts with ${SUMMARY_PREFIX}`);
   const { provenance, ...place } = placed(metadata);
   return { ...place, row: memoryRow(id, metadata, provenance) };
 }
@@ -153,7 +158,14 @@ function readSummary(sent: unknown): BundleRow {
   return {
     ...place,
     row: summaryRow(
-      { ...facts, summary: document ?? '', technologies: technologies.split(/\s*,\s*/).filter(Boolean) },
+      {
+        ...facts,
+        summary: document ?? '',
+        technologies: technologies
+          .split(',')
+          .map((name) => name.trim())
+          .filter(Boolean),
+      },
       provenance,
     ),
   };

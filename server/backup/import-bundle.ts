@@ -1,20 +1,24 @@
 // Reads a backup bundle of Neo.mjs. It records no embedding model, so its vectors are left behind.
+
 import { createReadStream } from 'node:fs';
-import { readdir, readFile } from 'node:fs/promises';
+import { readdir, readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { groupBy, memoize } from 'es-toolkit';
 import { z } from 'zod';
 import { Refusal } from '@/server/core/errors';
 import type { DeploymentGrant } from '@/server/core/grant';
+import { parseWithinLimits } from '@/server/core/json-limits';
+import { LIMITS } from '@/server/core/limits';
 import { linesOf } from '@/server/core/lines';
-import { describeIssues } from '@/server/core/names';
 import { decodeText } from '@/server/core/text';
 import type { Scratch } from '@/server/store/loader';
 import { type BundleRow, READERS } from './bundle-rows';
 import type { BackupParts } from './parts';
 import type { Progress } from './progress';
+import { causeOf } from './read-faults';
+import { isMissing } from './target';
 
-const ROWS_PER_WRITE = 500;
+const ONE_WRITE = { rows: 500, bytes: 2 ** 24 };
 
 const bundleMeta = z.object({
   bundleVersion: z.number(),
@@ -30,16 +34,31 @@ async function* rowsIn(folder: string): AsyncGenerator<BundleRow> {
     for (const name of names.filter((name) => name.startsWith(prefix) && name.endsWith('.jsonl'))) {
       let number = 1;
       try {
-        for await (const line of linesOf(createReadStream(join(folder, subfolder, name)), { fatal: true })) {
-          if (line.trim() !== '') yield read(JSON.parse(line));
+        for await (const line of linesOf(
+          createReadStream(join(folder, subfolder, name)),
+          LIMITS.bundleLineBytes,
+          { fatal: true },
+        )) {
+          if (line.trim() !== '') yield read(parseWithinLimits(line));
           number += 1;
         }
       } catch (error) {
-        throw refused(
-          `line ${number} of ${subfolder}/${name} ${error instanceof z.ZodError ? `has ${describeIssues(error)}` : 'is cut off, or the file is not JSON lines in UTF-8'}`,
-        );
+        throw refused(`line ${number} of ${subfolder}/${name} cannot be read: ${causeOf(error)}`);
       }
     }
+  }
+}
+
+/** Old bundles have none. */
+async function readMeta(folder: string) {
+  const file = join(folder, 'bundle-meta.json');
+  try {
+    if ((await stat(file)).size > LIMITS.bundleLineBytes)
+      throw new Error(`it is larger than ${LIMITS.bundleLineBytes / 2 ** 20} MiB`);
+    return bundleMeta.parse(parseWithinLimits(decodeText(await readFile(file))));
+  } catch (error) {
+    if (isMissing(error)) return undefined;
+    throw refused(`bundle-meta.json cannot be read: ${causeOf(error)}`);
   }
 }
 
@@ -47,15 +66,8 @@ async function* rowsIn(folder: string): AsyncGenerator<BundleRow> {
 async function checkBundle(folder: string) {
   const found = { kb: 0, mc: 0 };
   for await (const { substrate } of rowsIn(folder)) found[substrate === 'kb' ? 'kb' : 'mc'] += 1;
-  const text = await readFile(join(folder, 'bundle-meta.json')).then(decodeText, () => undefined);
-  if (text === undefined && found.kb + found.mc === 0)
-    throw refused('it has no manifest.json, bundle-meta.json or rows');
-  const meta =
-    text === undefined
-      ? undefined
-      : await Promise.resolve(text)
-          .then((json) => bundleMeta.parse(JSON.parse(json)))
-          .catch(() => Promise.reject(refused('bundle-meta.json cannot be read')));
+  const meta = await readMeta(folder);
+  if (!meta && found.kb + found.mc === 0) throw refused('it has no manifest.json, bundle-meta.json or rows');
   if (meta && meta.bundleVersion !== 1)
     throw refused(`it has version ${meta.bundleVersion}, and only 1 is known`);
   for (const [name, count] of Object.entries(found)) {
@@ -102,8 +114,13 @@ export async function loadBundle(
   }
 
   const batch: BundleRow[] = [];
-  for await (const row of rowsIn(folder))
-    if (batch.push(row) === ROWS_PER_WRITE) await write(batch.splice(0));
+  let bytes = 0;
+  for await (const found of rowsIn(folder)) {
+    bytes += found.row.byteCount + found.row.details.length;
+    if (batch.push(found) < ONE_WRITE.rows && bytes < ONE_WRITE.bytes) continue;
+    await write(batch.splice(0));
+    bytes = 0;
+  }
   await write(batch);
   await gatherer.deriveFiles();
   return {

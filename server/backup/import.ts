@@ -1,3 +1,5 @@
+import { Refusal } from '@/server/core/errors';
+import { brokenConstraint } from '@/server/store/constraints';
 import { existsSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -31,32 +33,43 @@ export async function listImports(settings: Settings) {
     }));
 }
 
+function explainClash(error: unknown): never {
+  const broken = brokenConstraint(error);
+  if (!broken) throw error;
+  throw new Refusal(
+    'CONFLICT',
+    `The import does not fit this deployment: ${broken}. What it had added stays.`,
+  );
+}
+
 /** Adds what is not there yet, so importing twice changes nothing. */
 export const runImport = (
   parts: BackupParts,
   run: JobRun<ImportReport>,
   { name, unownedTo }: ImportRequest,
 ): Promise<ImportReport> =>
-  parts.vault.withScratch(async (scratch) => {
-    const { grant, progress } = run;
-    const folder = importsFolder(parts.settings);
-    const isExport = existsSync(join(folder, name, 'manifest.json'));
-    const { tenantIds, notes, withRegistry } = isExport
-      ? await loadExport(parts, grant, scratch, { folder, name }, progress, run.earlier !== undefined)
-      : await loadBundle(parts, grant, scratch, { folder: join(folder, name), unownedTo }, progress);
-    const report: ImportReport = { tenants: [], notes };
-    progress.begin('Importing', progress.state.total);
-    for (const tenantId of tenantIds) {
-      await run.checkpoint(report, tenantId);
-      await scratch.finish(tenantId);
-      const terms = {
-        jobId: run.id,
-        isPreview: false,
-        isExact: false,
-        withRegistry,
-        onProgress: progress.advance,
-      };
-      report.tenants.push(await mergeTenant(parts, grant, scratch, tenantId, terms));
-    }
-    return report;
-  });
+  parts.vault
+    .withScratch(async (scratch) => {
+      const { grant, progress } = run;
+      const folder = importsFolder(parts.settings);
+      const isExport = existsSync(join(folder, name, 'manifest.json'));
+      const { tenantIds, notes, withRegistry } = isExport
+        ? await loadExport(parts, grant, scratch, { folder, name }, progress, run.earlier !== undefined)
+        : await loadBundle(parts, grant, scratch, { folder: join(folder, name), unownedTo }, progress);
+      const report: ImportReport = { tenants: [], notes };
+      progress.begin('Importing', progress.state.total);
+      for (const tenantId of tenantIds) {
+        await run.checkpoint(report, tenantId);
+        await scratch.finish(tenantId);
+        const terms = {
+          jobId: run.id,
+          isPreview: false,
+          isExact: false,
+          withRegistry,
+          onProgress: progress.advance,
+        };
+        report.tenants.push(await mergeTenant(parts, grant, scratch, tenantId, terms));
+      }
+      return report;
+    })
+    .catch(explainClash);

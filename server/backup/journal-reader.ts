@@ -1,10 +1,19 @@
+import { constants } from 'node:buffer';
 import pLimit from 'p-limit';
 import { Refusal } from '@/server/core/errors';
-import { type JournalEntry, type JournalHead, journalEntry } from '@/server/core/journal-entry';
+import {
+  type JournalEntry,
+  type JournalHead,
+  journalEntry,
+  type Operation,
+} from '@/server/core/journal-entry';
 import { firstSeqOf, fromLine } from '@/server/core/journal-lines';
+import { parseWithinLimits } from '@/server/core/json-limits';
 import { linesOf } from '@/server/core/lines';
-import { FORMAT_VERSION } from '@/server/core/rows';
+import { FORMAT_VERSION, KEYS, ROWS } from '@/server/core/rows';
+import { parseRegistryRow } from '@/server/store/replay';
 import type { Cipher } from './cipher';
+import { causeOf } from './read-faults';
 import type { Target } from './target';
 
 /** A folder of journal streams: the one in the home, or its copy in the backup target. */
@@ -24,11 +33,30 @@ export async function segmentsOf({ target, folder }: JournalPlace, stream: strin
   }));
 }
 
-function parseEntry(json: string): JournalEntry {
-  const sent = JSON.parse(json);
-  if (sent.version > FORMAT_VERSION)
-    throw new Refusal('CONFLICT', 'A newer Bulkhead wrote the journal. Nothing was changed.');
-  return journalEntry.parse(sent);
+/** The rows are parsed again as they are replayed, but only here is it known which line they stand in. */
+function checkOperation(stream: string, operation: Operation) {
+  if (operation.op === 'put') parseRegistryRow(stream, operation.table, operation.row);
+  if (
+    operation.op === 'remove' &&
+    !KEYS[operation.table].every((column) => typeof operation.key[column] === 'string')
+  )
+    throw new Error(`it removes a ${operation.table} row without naming it`);
+  if (
+    operation.op === 'memories.put' &&
+    operation.rows.some((row) => ROWS.chunk.parse(row).sourcePath !== '')
+  )
+    throw new Error('it holds a chunk that is no memory');
+  if (operation.op === 'memories.move' && operation.heirId === operation.ownerId)
+    throw new Error('it hands memories to their own owner');
+}
+
+function parseEntry(stream: string, json: string): JournalEntry {
+  const sent = Object(parseWithinLimits(json));
+  if (typeof sent.version === 'number' && sent.version > FORMAT_VERSION)
+    throw new Error('a newer Bulkhead wrote it');
+  const entry = journalEntry.parse(sent);
+  for (const operation of entry.operations) checkOperation(stream, operation);
+  return entry;
 }
 
 /** Reads the journal from all its places as one. Where they overlap, an entry comes once. */
@@ -66,18 +94,48 @@ export class JournalReader {
     let last = afterSeq;
     for (const firstSeq of [...new Set(needed.map((segment) => segment.firstSeq))].sort((a, b) => a - b)) {
       // Copies of one segment are read together, so that one makes up for the other's damage.
+      const copies = needed.filter((segment) => segment.firstSeq === firstSeq);
       const found = new Map<number, JournalEntry>();
-      for (const { target, key } of needed.filter((segment) => segment.firstSeq === firstSeq)) {
-        for await (const line of linesOf(await this.cipher.decrypt(key, await target.get(key)))) {
-          const json = fromLine(line);
-          const entry = json && parseEntry(json);
-          if (entry && entry.seq > last) found.set(entry.seq, entry);
+      let failure: unknown;
+      for (const copy of copies) {
+        try {
+          for await (const entry of this.entriesIn(stream, copy))
+            if (entry.seq > last) found.set(entry.seq, entry);
+        } catch (error) {
+          failure ??= error;
         }
       }
+      // A copy that cannot be read is passed over only if the entries that it may hold are all there.
+      const lastSeq = Math.min(...copies.map((copy) => copy.lastSeq));
+      if (
+        failure &&
+        [...found.keys()].filter((seq) => seq <= lastSeq).length < lastSeq - Math.max(last, firstSeq - 1)
+      )
+        throw failure;
       for (const entry of [...found.values()].sort((a, b) => a.seq - b.seq)) {
         last = entry.seq;
         yield entry;
       }
+    }
+  }
+
+  private async *entriesIn(stream: string, { target, key }: { target: Target; key: string }) {
+    const stored = await target.get(key);
+    let number = 1;
+    try {
+      // One entry of a restore may hold hundreds of the largest memories.
+      for await (const line of linesOf(await this.cipher.decrypt(key, stored), constants.MAX_STRING_LENGTH)) {
+        const json = fromLine(line);
+        if (json) yield parseEntry(stream, json);
+        number += 1;
+      }
+    } catch (error) {
+      throw new Refusal(
+        'CONFLICT',
+        `Line ${number} of ${key} in ${target.location} cannot be read: ${causeOf(error)}. Nothing was changed.`,
+      );
+    } finally {
+      stored.destroy();
     }
   }
 }

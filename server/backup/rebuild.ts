@@ -1,12 +1,13 @@
-import { ZodError } from 'zod';
 import { SUBSTRATES, type Substrate } from '@/server/core/access';
-import { messageOf, Refusal } from '@/server/core/errors';
+import { Refusal } from '@/server/core/errors';
 import type { JournalEntry, Operation } from '@/server/core/journal-entry';
+import { brokenConstraint } from '@/server/store/constraints';
 import type { Loader } from '@/server/store/loader';
 import { type Archive, unusable } from './archive';
 import type { Base, Bases } from './bases';
 import type { JournalReader } from './journal-reader';
 import type { Progress } from './progress';
+import { causeOf } from './read-faults';
 
 /** Which state to build. The default is the latest, in which every deletion holds. */
 export interface Point {
@@ -46,10 +47,7 @@ export async function loadPart(
   } catch (error) {
     progress.advance(0);
     if (error instanceof Refusal) throw error;
-    throw unusable(
-      id,
-      `${part.file}: ${error instanceof ZodError || error instanceof SyntaxError ? 'it holds a row that cannot be read' : messageOf(error)}`,
-    );
+    throw unusable(id, `${part.file}: ${causeOf(error)}`);
   }
 }
 
@@ -100,12 +98,7 @@ export class Rebuild {
     let operations: Operation[] = [];
     let head: JournalEntry | undefined;
     const flush = async () => {
-      if (head)
-        await this.loader.replay(
-          this.stream,
-          operations,
-          head.seq > (this.seqOf.registry ?? 0) ? head : undefined,
-        );
+      if (head) await this.replay(operations, head);
       operations = [];
       this.progress.advance(0);
     };
@@ -133,6 +126,23 @@ export class Rebuild {
     }
     await flush();
     this.expect(lastSeq ?? Math.max(...Object.values(this.seqOf)));
+  }
+
+  private async replay(operations: Operation[], head: JournalEntry) {
+    try {
+      await this.loader.replay(
+        this.stream,
+        operations,
+        head.seq > (this.seqOf.registry ?? 0) ? head : undefined,
+      );
+    } catch (error) {
+      const broken = brokenConstraint(error);
+      if (!broken) throw error;
+      throw new Refusal(
+        'CONFLICT',
+        `The journal of ${this.stream} cannot be replayed up to entry ${head.seq}: ${broken}. Nothing was changed.`,
+      );
+    }
   }
 
   finish() {

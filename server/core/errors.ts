@@ -1,3 +1,5 @@
+import { printable } from './text';
+
 export type RefusalCode =
   | 'BAD_REQUEST'
   | 'UNAUTHORIZED'
@@ -35,7 +37,9 @@ export const badField = (field: string, message: string, code: RefusalCode = 'BA
 /** Stops the server from starting. Its message is printed as one line, with no stack. */
 export class StartupError extends Error {}
 
-export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
+/** Messages quote files and other servers, and are stored. */
+export const messageOf = (error: unknown) =>
+  printable(error instanceof Error ? error.message : String(error));
 
 export const codeOf = (error: unknown) =>
   error instanceof Error && 'code' in error ? String(error.code) : undefined;

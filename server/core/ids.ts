@@ -1,4 +1,5 @@
 import { createHash, randomBytes } from 'node:crypto';
+import { jsonPieces } from './json-pieces';
 
 export const sha256 = (data: string | Uint8Array) => createHash('sha256').update(data).digest('hex');
 
@@ -6,7 +7,11 @@ export const sha256 = (data: string | Uint8Array) => createHash('sha256').update
 export const randomId = (prefix: string) => `${prefix}_${randomBytes(12).toString('hex')}`;
 
 /** Stands for a raw entry, so that a client can ask what the server has without sending it. */
-export const entryHash = ({ repoSlug, ...entry }: Record<string, unknown>) => sha256(JSON.stringify(entry));
+export function entryHash({ repoSlug, ...entry }: Record<string, unknown>) {
+  const hash = createHash('sha256');
+  for (const piece of jsonPieces(entry)) hash.update(piece);
+  return hash.digest('hex');
+}
 
 interface Owner {
   tenantId: string;

@@ -1,4 +1,6 @@
+import { attempt } from 'es-toolkit';
 import { sha256 } from './ids';
+import { type JournalHead, journalEntry } from './journal-entry';
 
 const CHECK_LENGTH = 16;
 
@@ -12,4 +14,12 @@ export const toLine = (json: string) => `${sha256(json).slice(0, CHECK_LENGTH)} 
 export function fromLine(line: string): string | undefined {
   const json = line.slice(CHECK_LENGTH + 1);
   return toLine(json) === `${line}\n` ? json : undefined;
+}
+
+const journalHead = journalEntry.pick({ seq: true, kb: true, memory: true });
+
+/** Undefined for a line that is damaged, or is no entry. */
+export function headOfLine(line: string): JournalHead | undefined {
+  const [, sent] = attempt(() => JSON.parse(fromLine(line) ?? ''));
+  return journalHead.safeParse(sent).data;
 }

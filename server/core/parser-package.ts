@@ -4,7 +4,7 @@ import { attempt, sumBy } from 'es-toolkit';
 import * as z from 'zod';
 import { badField, messageOf } from './errors';
 import { LIMITS } from './limits';
-import { describeIssues, plainText, sourcePath } from './names';
+import { describeIssues, plainText, sourcePath, utf8Length } from './names';
 
 export const PARSER_ORIGINS = ['installed', 'signed', 'submitted'] as const;
 
@@ -99,13 +99,11 @@ export function readJsonFile<Value>(file: 'manifest' | 'signature', schema: z.Zo
 
 export const readManifest = (text: string) => readJsonFile('manifest', manifestSchema, text);
 
-const bytesOf = (text: string) => new TextEncoder().encode(text).length;
-
 export const samplesSchema = z
   .array(z.object({ sourcePath, content: z.string() }))
   .max(LIMITS.parserSamples, `must be at most ${LIMITS.parserSamples} files`)
   .refine(
-    (samples) => sumBy(samples, ({ content }) => bytesOf(content)) <= LIMITS.parserSampleBytes,
+    (samples) => sumBy(samples, ({ content }) => utf8Length(content)) <= LIMITS.parserSampleBytes,
     `must be at most ${LIMITS.parserSampleBytes / 1024} KiB together`,
   );
 export type Sample = z.infer<typeof samplesSchema>[number];
@@ -115,7 +113,7 @@ export const packageSchema = z.object({
   manifest: plainText(LIMITS.parserManifestCharacters).describe('The text of parser.json.'),
   source: plainText(Number.MAX_SAFE_INTEGER)
     .refine(
-      (source) => bytesOf(source) <= LIMITS.parserBundleBytes,
+      (source) => utf8Length(source) <= LIMITS.parserBundleBytes,
       `must be at most ${LIMITS.parserBundleBytes / 1024} KiB`,
     )
     .describe('The text of parser.js: one ES module with no imports.'),

@@ -1,5 +1,6 @@
 // The rows of backups and of the journal. This is a stored format: it does not follow the database by itself.
-import { mapValues } from 'es-toolkit';
+
+import { attempt, clamp, mapValues } from 'es-toolkit';
 import { z } from 'zod';
 import {
   DEPLOYMENT_ROLES,
@@ -12,19 +13,48 @@ import {
 } from './access';
 import { SEVERITIES, WEBHOOK_FORMATS } from './alerts';
 import { DEPLOYMENT_CHAIN } from './audit-heads';
-import { tenantSlug } from './names';
+import { hasFittingDetails } from './chunk-details';
+import { LIMITS } from './limits';
+import { listUpToFault, tenantSlug } from './names';
 import { PARSER_ORIGINS, PARSER_STATUSES } from './parser-package';
 import { STAMP_FIELDS } from './stamp';
+import { fitKey, TIME_RANGE } from './storable';
 
 export const FORMAT_VERSION = 1;
 
-const text = z.string();
+// Whatever one database took must load into the other, so text and times are mended rather than refused.
+// A NUL becomes one blank, because a memory's parts are found by their lengths.
+const text = z.string().overwrite((sent) => sent.toWellFormed().replaceAll('\0', ' '));
 const maybeText = text.nullable();
-const count = z.int();
+const keyWithin = (bytes: number) => text.overwrite((sent) => fitKey(sent, bytes));
+/** Text in an index. No index has more than two of these. */
+export const key = keyWithin(1000);
+const maybeKey = key.nullable();
+export const repoKey = keyWithin(700);
+export const pathKey = keyWithin(LIMITS.pathUtf8);
+/** Far past any real count, and small enough that sums of them stay exact. */
+export const count = z
+  .int()
+  .min(-(2 ** 40))
+  .max(2 ** 40);
 const maybeCount = count.nullable();
-const time = z.coerce.date();
-const maybeTime = time.nullable();
-const bigCount = z.coerce.bigint();
+const instant = z
+  .union([z.date(), z.string().regex(/^[+-]?\d{4,6}-\d\d-\d\dT[\d:.]+Z$/)])
+  .transform((sent) => new Date(clamp(+new Date(sent), +TIME_RANGE.earliest, +TIME_RANGE.latest)))
+  .pipe(z.date());
+/** A time that was damaged in the database has been written as null. */
+const time = instant.nullable().transform((known) => known ?? new Date(0));
+const maybeTime = instant.nullable();
+const bigCount = z
+  .union([z.bigint(), z.int(), z.string().regex(/^-?\d{1,16}$/)])
+  .transform(BigInt)
+  .refine((number) => Number.isSafeInteger(Number(number)), 'is too large');
+
+const names = listUpToFault(text);
+const namesInJson = text.refine(
+  (json) => names.safeParse(attempt(() => JSON.parse(json))[1]).success,
+  'must be a list of names in JSON',
+);
 
 /** In an order in which each row's parents come before it. */
 export const ROWS = {
@@ -42,42 +72,39 @@ export const ROWS = {
     createdAt: time,
   }),
   identity: z.object({
-    id: text,
+    id: key,
     kind: z.enum(['person', 'agent']),
-    name: text,
-    email: maybeText,
+    name: key,
+    email: maybeKey,
     passwordHash: maybeText,
-    issuer: maybeText,
-    subject: maybeText,
+    issuer: maybeKey,
+    subject: maybeKey,
     vouchedRoles: maybeText,
     vouchedAt: maybeTime,
     deploymentRole: z.enum(DEPLOYMENT_ROLES).nullable(),
-    tenantId: maybeText,
-    sponsorId: maybeText,
+    tenantId: maybeKey,
+    sponsorId: maybeKey,
     createdAt: time,
     disabledAt: maybeTime,
   }),
-  membership: z.object({ tenantId: text, identityId: text, role: z.enum(TENANT_ROLES), createdAt: time }),
+  membership: z.object({ tenantId: key, identityId: key, role: z.enum(TENANT_ROLES), createdAt: time }),
   token: z.object({
-    id: text,
-    hash: text,
+    id: key,
+    hash: key,
     prefix: text,
-    identityId: text,
-    tenantId: maybeText,
-    scopes: z.array(z.enum(TOKEN_SCOPES)),
-    repos: z
-      .array(text)
-      .nullable()
-      .transform((repos) => repos ?? undefined),
+    identityId: key,
+    tenantId: maybeKey,
+    scopes: listUpToFault(z.enum(TOKEN_SCOPES)),
+    repos: names.nullable().transform((repos) => repos ?? undefined),
     visibility: z.enum(VISIBILITIES),
     createdAt: time,
     expiresAt: maybeTime,
     revokedAt: maybeTime,
     lastUsedAt: maybeTime,
   }),
-  alertRule: z.object({ id: text, severity: z.enum(SEVERITIES) }),
+  alertRule: z.object({ id: key, severity: z.enum(SEVERITIES) }),
   webhook: z.object({
-    id: text,
+    id: key,
     name: text,
     host: text,
     format: z.enum(WEBHOOK_FORMATS),
@@ -85,10 +112,16 @@ export const ROWS = {
     sealed: text,
     createdAt: time,
   }),
-  publisherKey: z.object({ id: text, name: text, publicKey: text, tenants: text, createdAt: time }),
+  publisherKey: z.object({
+    id: key,
+    name: text,
+    publicKey: text,
+    tenants: namesInJson,
+    createdAt: time,
+  }),
   parser: z.object({
-    id: text,
-    tenantId: maybeText,
+    id: key,
+    tenantId: maybeKey,
     parserId: text,
     version: text,
     digest: text,
@@ -108,9 +141,9 @@ export const ROWS = {
     source: text,
   }),
   remote: z.object({
-    id: text,
-    tenantId: text,
-    repoSlug: text,
+    id: key,
+    tenantId: key,
+    repoSlug: repoKey,
     url: text,
     branch: text,
     everyMinutes: maybeCount,
@@ -118,15 +151,15 @@ export const ROWS = {
     sealed: text,
     createdAt: time,
   }),
-  modelChoice: z.object({ id: text, sealed: text, settingsDigest: text }),
+  modelChoice: z.object({ id: key, sealed: text, settingsDigest: text }),
   auditEvent: z.object({
-    chain: text,
+    chain: key,
     seq: count,
     at: time,
-    action: text,
+    action: key,
     actorId: text,
-    actorName: text,
-    credentialId: text,
+    actorName: key,
+    credentialId: key,
     address: text,
     requestId: text,
     target: text,
@@ -135,13 +168,13 @@ export const ROWS = {
     hash: text,
   }),
   spoofEvent: z.object({
-    id: text,
-    tenantId: text,
+    id: key,
+    tenantId: key,
     field: z.enum(STAMP_FIELDS),
     claimed: text,
     actual: text,
     outcome: z.enum(['overwritten', 'rejected']),
-    credentialId: text,
+    credentialId: key,
     identityName: text,
     address: text,
     requestId: text,
@@ -155,9 +188,9 @@ export const ROWS = {
   }),
 
   // The rows below belong to the scope row that last came before them.
-  scope: z.object({ substrate: z.enum(SUBSTRATES), ownerId: text }),
+  scope: z.object({ substrate: z.enum(SUBSTRATES), ownerId: key }),
   repo: z.object({
-    slug: text,
+    slug: repoKey,
     headRevision: maybeText,
     branch: maybeText,
     needsResync: z.boolean(),
@@ -168,41 +201,48 @@ export const ROWS = {
     pushedAt: time,
   }),
   file: z.object({
-    repoSlug: text,
-    sourcePath: text,
+    repoSlug: repoKey,
+    sourcePath: pathKey,
     digest: text,
     batchRevision: maybeText,
-    parserDigest: maybeText.default(null),
+    parserDigest: keyWithin(64).nullable().default(null),
     chunkCount: count,
     byteCount: count,
     updatedAt: time,
   }),
-  chunk: z.object({
-    id: text,
-    repoSlug: text,
-    sourcePath: text,
-    ordinal: count,
-    kind: text,
-    name: text,
-    lineStart: maybeCount,
-    lineEnd: maybeCount,
-    className: maybeText,
-    extends: maybeText,
-    textHash: text,
-    byteCount: count,
-    originId: text,
-    originName: text,
-    ingestedAt: time,
-    details: text,
-    content: text,
-  }),
+  chunk: z
+    .object({
+      id: key,
+      repoSlug: repoKey,
+      sourcePath: pathKey,
+      ordinal: count,
+      kind: text,
+      name: text,
+      lineStart: maybeCount,
+      lineEnd: maybeCount,
+      className: keyWithin(LIMITS.classNameUtf8).nullable(),
+      extends: keyWithin(LIMITS.classNameUtf8).nullable(),
+      textHash: key,
+      byteCount: count,
+      originId: text,
+      originName: text,
+      ingestedAt: time,
+      details: text,
+      content: text,
+    })
+    .refine(hasFittingDetails, { path: ['details'], error: 'do not fit its kind' }),
   /** `data` is little-endian float32, in base64. */
-  vector: z.object({
-    textHash: text,
-    model: text,
-    windows: count,
-    data: text.transform((base64) => new Uint8Array(Buffer.from(base64, 'base64'))),
-  }),
+  vector: z
+    .object({
+      textHash: key,
+      model: key,
+      windows: count,
+      data: z.string().transform((base64) => new Uint8Array(Buffer.from(base64, 'base64'))),
+    })
+    .refine(({ windows, data }) => windows > 0 && data.length > 0 && data.length % (4 * windows) === 0, {
+      path: ['data'],
+      error: 'does not divide into its windows',
+    }),
 };
 
 export type Table = keyof typeof ROWS;

@@ -1,5 +1,7 @@
 import type { Visibility } from './access';
 import type { TenantGrant } from './grant';
+import { jsonStart } from './json-pieces';
+import { printable } from './text';
 
 /** What the server writes on content, whatever the sender claims. The repo is added for each file. */
 export interface Stamp {
@@ -34,8 +36,8 @@ export function deriveStamp(grant: TenantGrant, askedVisibility: unknown): Stamp
 const MAX_CLAIM_CHARACTERS = 200;
 
 function asLogged(claim: unknown): string {
-  const text = typeof claim === 'string' ? claim : JSON.stringify(claim);
-  return text.slice(0, MAX_CLAIM_CHARACTERS).toWellFormed().replaceAll('\0', '\\0');
+  const text = typeof claim === 'string' ? claim : jsonStart(claim, MAX_CLAIM_CHARACTERS);
+  return printable(text.slice(0, MAX_CLAIM_CHARACTERS));
 }
 
 /** Compares the four stamp fields of any object that a client sent, before it is validated. */

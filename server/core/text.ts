@@ -34,6 +34,9 @@ export const storableText = (text: string) =>
     .replace(/^\uFEFF+/, '')
     .replace(/\0+/g, ' ');
 
+/** For quoting a sender in a message or a log, which every store takes: a NUL is spelt out. */
+export const printable = (text: string) => text.toWellFormed().replaceAll('\0', '\\0');
+
 /** A file's text as it would be had it been saved cleanly. DOS programs end a file with Ctrl-Z. */
 export const cleanFileText = (text: string) =>
   storableText(text.endsWith('\x1a') ? text.slice(0, -1) : text).replace(/\r\r\n|\r\n?/g, '\n');

@@ -1,6 +1,7 @@
-import { cloneDeepWith, isNil, omitBy } from 'es-toolkit';
+import { cloneDeepWith, isNil, omitBy, pick } from 'es-toolkit';
 import type { z } from 'zod';
 import { sha256 } from '@/server/core/ids';
+import { isJsonLonger } from '@/server/core/json-pieces';
 import { LIMITS } from '@/server/core/limits';
 import { describeIssues } from '@/server/core/names';
 import type { PushError } from '@/server/core/push-report';
@@ -33,16 +34,17 @@ export class PieceError extends Error {
 }
 
 function validate<Output>(schema: z.ZodType<Output>, sent: Sent, code: PushError['code']): Output {
+  // First, because validation makes an issue of each bad item, however many there are.
+  if (isJsonLonger({ ...sent, content: '' }, LIMITS.recordMetadataCharacters)) {
+    const message = `the fields beside content pass ${LIMITS.recordMetadataCharacters} characters and cannot be split`;
+    throw new PieceError('KB_INGEST_INPUT_SIZE_EXCEEDED', message);
+  }
   const { data, error } = schema.safeParse(sent);
   if (error) {
     const errors = error.issues
       .slice(0, 10)
       .map(({ path, message }) => ({ field: path.join('.'), message: message.slice(0, 200) }));
     throw new PieceError(code, describeIssues(error).slice(0, 500), { errors });
-  }
-  if (JSON.stringify({ ...data, content: '' }).length > LIMITS.recordMetadataCharacters) {
-    const message = `the fields beside content pass ${LIMITS.recordMetadataCharacters} characters and cannot be split`;
-    throw new PieceError('KB_INGEST_INPUT_SIZE_EXCEEDED', message);
   }
   return data;
 }
@@ -104,7 +106,8 @@ async function recordsOfRaw({ sent }: Piece, context: PieceContext) {
     );
   }
   // Many serialisers write null for a field that is not set.
-  const { encoding, ...raw } = validate(rawEntrySchema, omitBy(sent, isNil), 'KB_FILE_PAYLOAD_INVALID');
+  const stated = omitBy(pick(sent, Object.keys(rawEntrySchema.shape)), isNil);
+  const { encoding, ...raw } = validate(rawEntrySchema, stated, 'KB_FILE_PAYLOAD_INVALID');
   const { fields, mask } = masking(raw, context);
   const content = encoding === 'base64' ? bytesOf(raw.content) : raw.content;
   const file = await readRawFile(raw.sourcePath, content, window, mask);

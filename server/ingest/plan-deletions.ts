@@ -1,5 +1,7 @@
 import { z } from 'zod';
 import type { FileKey } from '@/server/core/chunk';
+import { isJsonLonger } from '@/server/core/json-pieces';
+import { LIMITS } from '@/server/core/limits';
 import { describeIssues, repoSlug, sourcePath } from '@/server/core/names';
 import type { PushError } from '@/server/core/push-report';
 import { asObject, type Envelope } from './envelope';
@@ -9,8 +11,7 @@ type Fail = (error: PushError) => void;
 const tombstoneSchema = z.object({ sourcePath, repoSlug: repoSlug.nullish() });
 
 /** Enough of a tombstone to recognise it by. */
-const echo = (tombstone: unknown) =>
-  JSON.stringify(tombstone).length > 2000 ? '(too long to repeat)' : tombstone;
+const echo = (tombstone: unknown) => (isJsonLonger(tombstone, 2000) ? '(too long to repeat)' : tombstone);
 
 export function readTombstones({ deleted }: Envelope, defaultRepo: string, fail: Fail): FileKey[] {
   if (deleted === undefined || deleted === null) return [];
@@ -52,7 +53,9 @@ export function readManifest(
       message: `manifestSnapshot.repoSlug: ${describeIssues(repo.error)}`,
     });
   } else {
-    return { repoSlug: repo.data, paths: new Set(pathsAfterPush) };
+    // No longer path is stored, and very long strings of one length collide in a Set.
+    const paths = new Set(pathsAfterPush.filter((path) => path.length <= LIMITS.pathCharacters));
+    return { repoSlug: repo.data, paths };
   }
   return undefined;
 }

@@ -1,8 +1,10 @@
 import { type FileKey, keyOfFile } from '@/server/core/chunk';
 import { sha256 } from '@/server/core/ids';
+import { LIMITS } from '@/server/core/limits';
 import { sourcePath as pathSchema, repoSlug as repoSlugSchema } from '@/server/core/names';
 import type { PushError } from '@/server/core/push-report';
 import { type Stamp, widensClaim } from '@/server/core/stamp';
+import { printableJson } from '@/server/core/storable';
 import { asObject, type Entry, partsOf, type Sent } from './envelope';
 
 /** A raw entry or a record, not yet validated, with its place in the envelope. */
@@ -25,6 +27,18 @@ const textOr = (value: unknown, fallback: string) => (typeof value === 'string' 
 export const isStorable = ({ repoSlug, sourcePath }: FileKey) =>
   repoSlugSchema.safeParse(repoSlug).success && pathSchema.safeParse(sourcePath).success;
 
+/** One character past each limit, so that a name which is too long stays so. */
+const clipped = ({ repoSlug, sourcePath }: FileKey) => ({
+  repoSlug: repoSlug.slice(0, LIMITS.repoSlugCharacters + 1),
+  sourcePath: sourcePath.slice(0, LIMITS.pathCharacters + 1),
+});
+
+/** A file whose name cannot be stored is refused when its pieces are validated. Until then its name goes into queries. */
+const newFile = (key: FileKey): PlannedFile =>
+  isStorable(key)
+    ? { ...key, pieces: [], spoiled: false }
+    : { ...printableJson(clipped(key)), pieces: [], spoiled: true };
+
 /** The claims have been judged and recorded by now; from here on only the stamp counts. */
 function underStamp(stamp: Stamp, { visibility, originAgentIdentity, ...sent }: Sent): Sent {
   return sent.tenantId === undefined || sent.tenantId === null ? sent : { ...sent, tenantId: stamp.tenantId };
@@ -43,8 +57,9 @@ export function planFiles(
       repoSlug: textOr(sent.repoSlug, fallback.repoSlug),
       sourcePath: textOr(sent.sourcePath, fallback.sourcePath),
     };
-    const file = files.get(keyOfFile(key)) ?? { ...key, pieces: [], spoiled: false };
-    files.set(keyOfFile(key), file);
+    const id = keyOfFile(clipped(key));
+    const file = files.get(id) ?? newFile(key);
+    files.set(id, file);
     return file;
   }
 

@@ -26,7 +26,7 @@ const revision = plainText(200).nullish();
 function defaultRepoOf(grant: TenantGrant, envelope: Envelope, entries: Entry[]): unknown {
   if (envelope.repoSlug !== undefined && envelope.repoSlug !== null) return envelope.repoSlug;
   for (const entry of entries) {
-    const named = partsOf(entry).find((part) => repoSlug.safeParse(part.repoSlug ?? '').success);
+    const named = partsOf(entry).find((part) => part.repoSlug && repoSlug.safeParse(part.repoSlug).success);
     if (named) return named.repoSlug;
   }
   if (!grant.repos) return FALLBACK_REPO;

@@ -4,6 +4,7 @@ import { chunkId, sha256 } from '@/server/core/ids';
 import { LIMITS } from '@/server/core/limits';
 import { type PushError, type PushWarning, skipWarning } from '@/server/core/push-report';
 import type { TokenWindow } from '@/server/core/split';
+import { storableClassName } from '@/server/core/storable';
 import { storableText } from '@/server/core/text';
 import { type CutRecord, PieceError, recordsOf } from './piece-records';
 import type { PlannedFile } from './plan-files';
@@ -17,6 +18,12 @@ export interface Preparation {
 
 const MAX_ERRORS_PER_FILE = 20;
 const MAX_WARNINGS_PER_FILE = 100;
+
+class TooManyChunks extends PieceError {
+  constructor() {
+    super('KB_INGEST_INPUT_SIZE_EXCEEDED', `the file gives more than ${LIMITS.chunksPerFile} chunks`);
+  }
+}
 
 function secretWarning(rule: string, place: number | string, details: { sourcePath: string }): PushWarning {
   const isLine = typeof place === 'number';
@@ -38,8 +45,8 @@ function toChunk(tenantId: string, record: CutRecord): PreparedChunk {
     name,
     lineStart: record.line_start ?? null,
     lineEnd: record.line_end ?? null,
-    className: record.className ? storableText(record.className) : null,
-    extends: record.extends ? storableText(record.extends) : null,
+    className: storableClassName(record.className),
+    extends: storableClassName(record.extends),
     content,
     textHash: sha256(textToEmbed({ name, content })),
     byteCount: Buffer.byteLength(content),
@@ -74,6 +81,7 @@ export async function prepareFile(
     const onSecret = (rule: string, place: number | string) =>
       warnings.length < MAX_WARNINGS_PER_FILE && warnings.push(secretWarning(rule, place, details));
     try {
+      if (file.pieces.length > LIMITS.chunksPerFile) throw new TooManyChunks();
       if (form === 'raw' && piece.sent.content !== firstRaw?.sent.content) {
         throw new PieceError(
           'KB_FILE_PAYLOAD_INVALID',
@@ -88,12 +96,7 @@ export async function prepareFile(
             'hashInputs: another record with other content has the same ID; add "content"',
           );
         }
-        if (chunks.set(chunk.id, chunk).size > LIMITS.chunksPerFile) {
-          throw new PieceError(
-            'KB_INGEST_INPUT_SIZE_EXCEEDED',
-            `the file gives more than ${LIMITS.chunksPerFile} chunks`,
-          );
-        }
+        if (chunks.set(chunk.id, chunk).size > LIMITS.chunksPerFile) throw new TooManyChunks();
       }
     } catch (error) {
       const fault =
@@ -106,7 +109,7 @@ export async function prepareFile(
         message: `${place}: ${fault.message}`,
         details: { ...details, ...fault.details },
       });
-      if (errors.length === MAX_ERRORS_PER_FILE) break;
+      if (errors.length === MAX_ERRORS_PER_FILE || fault instanceof TooManyChunks) break;
     }
   }
   return { chunks: errors.length > 0 ? [] : [...chunks.values()], errors, warnings };

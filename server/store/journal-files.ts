@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { appendFile, mkdir, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { JournalHead } from '@/server/core/journal-entry';
-import { firstSeqOf, fromLine, segmentName, toLine } from '@/server/core/journal-lines';
+import { firstSeqOf, headOfLine, segmentName, toLine } from '@/server/core/journal-lines';
 import { syncFolder } from '@/server/core/sync-folder';
 
 const SEGMENT_BYTES = 2 ** 20;
@@ -28,13 +28,10 @@ export class JournalFiles {
     for (const { name: stream } of streams) {
       const names = readdirSync(join(folder, stream)).filter((name) => firstSeqOf(name) > 0);
       for (const name of names.sort().reverse()) {
-        const json = fromLine(
-          readFileSync(join(folder, stream, name), 'utf8')
-            .split('\n')
-            .findLast(fromLine) ?? '',
-        );
-        if (!json) continue;
-        this.heads.set(stream, headOf(json));
+        const lines = readFileSync(join(folder, stream, name), 'utf8').split('\n');
+        const head = headOfLine(lines.findLast(headOfLine) ?? '');
+        if (!head) continue;
+        this.heads.set(stream, head);
         break;
       }
     }
