@@ -1,5 +1,6 @@
 import { isPlainObject, once } from 'es-toolkit';
 import { createOpenApiNodeHttpHandler, generateOpenApiDocument } from 'trpc-to-openapi';
+import { z } from 'zod';
 import { Refusal } from '@/server/core/errors';
 import { VERSION } from '@/server/core/package-files';
 import { detailsOf, errorHeaders } from '@/server/routers/errors';
@@ -9,9 +10,34 @@ import { contextOf, type Door, sendJson } from './door';
 
 const PREFIX = '/api/v1';
 
-const openApiDocument = once((url: string) =>
-  generateOpenApiDocument(appRouter, { title: 'Bulkhead', version: VERSION, baseUrl: url + PREFIX }),
-);
+const errorData = z.object({
+  code: z.string(),
+  httpStatus: z.int(),
+  fieldErrors: z.record(z.string(), z.string()).optional().describe('Messages by input field.'),
+  retryAfterSeconds: z.number().optional(),
+});
+
+const openApiDocument = once((url: string) => {
+  const document = generateOpenApiDocument(appRouter, {
+    title: 'Bulkhead',
+    version: VERSION,
+    baseUrl: url + PREFIX,
+  });
+  // The library describes errors without the `data` that it sends with them.
+  const { $schema, ...data } = z.toJSONSchema(errorData, { io: 'input' });
+  for (const [name, schema] of Object.entries(document.components?.schemas ?? {})) {
+    if (name.startsWith('error.') && 'properties' in schema) Object.assign(schema.properties ?? {}, { data });
+  }
+  return document;
+});
+
+/** The library's own parser fails on a name such as `constructor`. */
+function queryOf(url: string) {
+  const { searchParams } = new URL(url, 'http://localhost');
+  return Object.fromEntries(
+    [...new Set(searchParams.keys())].map((name) => [name, searchParams.getAll(name)]),
+  );
+}
 
 const route = createOpenApiNodeHttpHandler({
   router: appRouter,
@@ -35,6 +61,10 @@ export const restDoor: Door = {
     const body = text ? parseJson(text) : {};
     if (!isPlainObject(body)) throw new Refusal('BAD_REQUEST', 'The body must be a JSON object.');
     request.headers['content-type'] = 'application/json';
-    await route(Object.assign(request, { url: request.url?.slice(PREFIX.length), body, context }), response);
+    const { url = '' } = request;
+    await route(
+      Object.assign(request, { url: url.slice(PREFIX.length), query: queryOf(url), body, context }),
+      response,
+    );
   },
 };

@@ -3,7 +3,9 @@ import type { OpenApiMeta, OpenApiMethod } from 'trpc-to-openapi';
 import { z } from 'zod';
 import { noCredential } from '@/server/auth/authenticate';
 import type { DeploymentPermission, TenantPermission } from '@/server/core/access';
-import { badField } from '@/server/core/errors';
+import { badField, messageOf, Refusal } from '@/server/core/errors';
+import { checkJsonLimits } from '@/server/core/json-limits';
+import { LIMITS } from '@/server/core/limits';
 import { metrics } from '@/server/core/metrics';
 import { tenantSlug } from '@/server/core/names';
 import { notesOn } from '@/server/core/request-notes';
@@ -17,6 +19,8 @@ export type Declaration<Permission = TenantPermission | DeploymentPermission | '
   summary: string;
   /** The audit event. Without one, the store lets the operation change nothing. */
   event?: string;
+  /** Its input may hold as many values as a push, so its schema has to stop short on a long list by itself. */
+  takesPush?: true;
   /** Also offers the operation over MCP, at `/mcp` and at each named service's endpoint. */
   tool?: { name: string; description: string; services: readonly ('kb' | 'mc')[] };
 };
@@ -48,16 +52,27 @@ function declare(declaration: Declaration) {
     protect: permission !== 'public',
     errorResponses: [400, 401, 403, 404, 409, 413, 415, 429, 500, 503],
   };
-  return trpc.procedure.meta({ ...declaration, openapi }).use(async ({ ctx, next, path: operation }) => {
-    notesOn(ctx.request).operation = operation;
-    const startedAt = performance.now();
-    const result = await next();
-    const error = result.ok ? undefined : errorForCaller(result.error, ctx.request);
-    metrics.operationSeconds.observe({ operation }, (performance.now() - startedAt) / 1000);
-    metrics.operations.inc({ operation, code: error?.code ?? 'OK' });
-    if (error) throw error;
-    if (result.ok && saysDegraded(result.data)) metrics.degradedAnswers.inc({ operation });
-    return result;
+  const observed = trpc.procedure
+    .meta({ ...declaration, openapi })
+    .use(async ({ ctx, next, path: operation }) => {
+      notesOn(ctx.request).operation = operation;
+      const startedAt = performance.now();
+      const result = await next();
+      const error = result.ok ? undefined : errorForCaller(result.error, ctx.request);
+      metrics.operationSeconds.observe({ operation }, (performance.now() - startedAt) / 1000);
+      metrics.operations.inc({ operation, code: error?.code ?? 'OK' });
+      if (error) throw error;
+      if (result.ok && saysDegraded(result.data)) metrics.degradedAnswers.inc({ operation });
+      return result;
+    });
+  return observed.use(async ({ ctx: { raw }, getRawInput, next }) => {
+    // Validation makes an issue of each bad value, and an MCP endpoint cannot tell a push by its path.
+    if (!declaration.takesPush && raw.body.length > LIMITS.jsonValuesOutsidePushes)
+      checkJsonLimits(raw.body, LIMITS.jsonValuesOutsidePushes);
+    await getRawInput().catch((error) => {
+      throw new Refusal('BAD_REQUEST', `The input cannot be read: ${messageOf(error)}`);
+    });
+    return next();
   });
 }
 

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { plainText } from '@/server/core/names';
+import { TIME_RANGE } from '@/server/core/storable';
 
 /** A time in an answer. */
 export const instant = z
@@ -10,7 +11,11 @@ export const instant = z
 /** A time in a request. */
 export const isoTime = z.iso
   .datetime({ offset: true, error: 'must be a time such as 2027-01-31T12:00:00Z' })
-  .transform((text) => new Date(text));
+  .transform((text) => new Date(text))
+  .refine(
+    (time) => time >= TIME_RANGE.earliest && time <= TIME_RANGE.latest,
+    'must be in the years 1 to 9999 in UTC',
+  );
 
 export const byId = z.object({ id: plainText(100) });
 

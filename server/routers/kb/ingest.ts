@@ -3,7 +3,7 @@ import { VISIBILITIES } from '@/server/core/access';
 import { LIMITS } from '@/server/core/limits';
 import { plainText, repoSlug } from '@/server/core/names';
 import { pushReport } from '@/server/core/push-report';
-import { envelopeSchema } from '@/server/ingest/envelope';
+import { asArray, asObject, envelopeSchema, refuseAbove } from '@/server/ingest/envelope';
 import { inOwnTenant } from '@/server/routers/operation';
 import { flag } from '@/server/routers/schemas';
 
@@ -34,6 +34,7 @@ export const ingest = inOwnTenant({
   route: 'POST /ingest',
   summary: 'Push files, tombstones and a manifest',
   event: 'kb.push',
+  takesPush: true,
   tool: {
     name: 'ingest_source_files',
     description:
@@ -49,7 +50,16 @@ export const sync = inOwnTenant({
   permission: 'kb:write',
   route: 'POST /sync',
   summary: 'Ask which files of a whole repo have to be pushed',
+  takesPush: true,
 })
+  .use(async ({ getRawInput, next }) => {
+    refuseAbove(
+      LIMITS.entriesPerPush,
+      asArray(asObject(await getRawInput()).files).length,
+      'entries in files',
+    );
+    return next();
+  })
   .input(
     z.object({
       repoSlug,
@@ -57,7 +67,8 @@ export const sync = inOwnTenant({
       files: z
         .array(
           z.object({
-            sourcePath: z.string(),
+            // Longer than a path may be, so that the push can tell of each such file.
+            sourcePath: z.string().max(LIMITS.jsonKeyCharacters),
             hash: z
               .string()
               .nullable()
