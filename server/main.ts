@@ -1,6 +1,6 @@
 import { setFlagsFromString } from 'node:v8';
 import { prepareFirstStart } from '@/server/auth/first-start';
-import { recoveryCause } from '@/server/backup/recover';
+import { recoveryCause, untilRestored } from '@/server/backup/recover';
 import { openVault } from '@/server/backup/vault';
 import { configureLog, log } from '@/server/core/log';
 import { readSettings } from '@/server/core/settings';
@@ -53,7 +53,7 @@ export async function startServer(environment: NodeJS.ProcessEnv, reporter: Repo
       const recovery = recoveryDoor(settings, vault, pages, cause);
       listener.standIn(recovery.handler);
       reporter.needsRecovery({ cause, recoveryUrl: recovery.url });
-      await recovery.restored;
+      await untilRestored(settings, recovery.restored);
     }
     const services = await startServices(settings, vault, reporter, onStop);
     // The indexer stops at once, so that pushes that wait for it answer while requests drain.

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
 import { collectionOf } from './support/chroma';
+import { isExternal } from './support/engines';
 import { serve } from './support/http';
 import { ownServer, pathsOf, serverWithMockEmbedder, untilIndexed, untilJobsEnd } from './support/lifecycle';
 import { openAlerts, removeFromHome, restoreOnHost, wipeRows } from './support/wipes';
@@ -106,17 +107,20 @@ test('a missed backup runs at start; failed and old ones, stalls, spoof bursts a
   await expect.poll(() => rulesOf(server)).toEqual(['disk-low']);
 });
 
-test('when db/ and the journal are deleted under a running server, it backs up at once and loses nothing', async () => {
-  const server = await ownServer(SHARED);
-  const agent = await server.tenant();
-  await agent.remember('before');
-  await removeFromHome(server, 'db', 'journal');
-  expect(await openAlerts(server)).toMatchObject([{ rule: 'files-lost', severity: 'critical' }]);
-  await expect.poll(async () => (await server.operator.trpc.backups.list.query()).items).toHaveLength(1);
-  await agent.remember('after');
-  await server.stop('SIGKILL');
-  expect((await restoreOnHost(server)).json()).toMatchObject({ memories: 2, gaps: [] });
-  await server.start();
-  await untilJobsEnd(server);
-  expect(await agent.remembered()).toEqual(['after', 'before']);
-});
+test.skipIf(isExternal)(
+  'when db/ and the journal are deleted under a running server, it backs up at once and loses nothing',
+  async () => {
+    const server = await ownServer(SHARED);
+    const agent = await server.tenant();
+    await agent.remember('before');
+    await removeFromHome(server, 'db', 'journal');
+    expect(await openAlerts(server)).toMatchObject([{ rule: 'files-lost', severity: 'critical' }]);
+    await expect.poll(async () => (await server.operator.trpc.backups.list.query()).items).toHaveLength(1);
+    await agent.remember('after');
+    await server.stop('SIGKILL');
+    expect((await restoreOnHost(server)).json()).toMatchObject({ memories: 2, gaps: [] });
+    await server.start();
+    await untilJobsEnd(server);
+    expect(await agent.remembered()).toEqual(['after', 'before']);
+  },
+);

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { auditHash } from '@/server/core/audit';
+import { isExternal } from './support/engines';
 import { folderWith } from './support/folders';
 import { contentOf } from './support/lifecycle';
 import { TestServer } from './support/server';
@@ -59,11 +60,13 @@ test('saved heads show a rewritten chain and a cut-off tail', async () => {
 test('a change whose audit row cannot be written does not happen', async () => {
   const tenant = await server.tenant();
   await server.sql(
-    `CREATE TRIGGER jam BEFORE INSERT ON AuditEvent WHEN NEW.chain = '${tenant.slug}' BEGIN SELECT RAISE(ABORT, 'disk says no'); END`,
+    isExternal
+      ? `ALTER TABLE AuditEvent ADD CONSTRAINT jam CHECK (chain <> '${tenant.slug}') NOT VALID`
+      : `CREATE TRIGGER jam BEFORE INSERT ON AuditEvent WHEN NEW.chain = '${tenant.slug}' BEGIN SELECT RAISE(ABORT, 'disk says no'); END`,
   );
   const { errors } = await tenant.push({ 'a.md': 'a' });
   const rename = await server.operator.rest('PATCH', `/tenants/${tenant.slug}`, { name: 'Renamed' });
-  await server.sql('DROP TRIGGER jam');
+  await server.sql(isExternal ? 'ALTER TABLE AuditEvent DROP CONSTRAINT jam' : 'DROP TRIGGER jam');
   expect([errors[0].code, rename.status]).toEqual(['KB_INGEST_FAILED', 500]);
   expect(JSON.stringify([errors, rename.text])).not.toMatch(/disk says no|prisma/i);
   expect([

@@ -1,10 +1,18 @@
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { isExternal } from './support/engines';
 import { folderWith } from './support/folders';
 import { contentOf, ended, LAYOUTS, ownServer, untilIndexed } from './support/lifecycle';
 import { ROOT } from './support/server';
-import { filesHolding, filesUnder, openAlerts, removeFromHome, restoreOnHost } from './support/wipes';
+import {
+  databaseHolds,
+  filesHolding,
+  filesUnder,
+  openAlerts,
+  removeFromHome,
+  restoreOnHost,
+} from './support/wipes';
 
 const MARKER = 'heron71marker';
 
@@ -32,10 +40,12 @@ describe.each(LAYOUTS)('in the %s layout', (layout) => {
     const offSite = folderWith({});
     cpSync(join(server.home, 'backups'), offSite, { recursive: true });
     const { heads } = await api.audit.heads.query();
+    if (isExternal)
+      await expect.poll(() => server.sql('SELECT 1 FROM Outbox WHERE shippedAt IS NULL')).toEqual([]);
     const places = filesHolding(server.home, MARKER).map(
       (file) => file.slice(server.home.length).split(/[\\/]/)[1],
     );
-    expect(new Set(places)).toEqual(new Set(['backups', 'db', 'index', 'journal']));
+    expect(new Set(places)).toEqual(new Set(['backups', 'index', 'journal', ...(isExternal ? [] : ['db'])]));
 
     await api.tenants.erase.mutate({ tenant, confirm: tenant });
     await expect
@@ -48,7 +58,7 @@ describe.each(LAYOUTS)('in the %s layout', (layout) => {
       degraded: false,
       results: [{ content: 'plover file' }],
     });
-    expect(filesHolding(server.home, MARKER)).toEqual([]);
+    expect([filesHolding(server.home, MARKER), await databaseHolds(server, MARKER)]).toEqual([[], false]);
     expect([
       (await api.audit.verify.query({ heads })).faults,
       (await ended(server, api.backups.drill.mutate())).error,
@@ -66,7 +76,7 @@ describe.each(LAYOUTS)('in the %s layout', (layout) => {
       401,
       ['plover memory'],
     ]);
-    expect(filesHolding(join(server.home, 'db'), MARKER)).toEqual([]);
+    expect(await databaseHolds(server, MARKER)).toBe(false);
     await expect(api.tenants.create.mutate({ slug: tenant, name: 'Again' })).rejects.toThrow(
       'never used twice',
     );

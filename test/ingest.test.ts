@@ -3,6 +3,7 @@ import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
 import { readSettings } from '@/server/core/settings';
 import { DEFAULT_MODEL } from '@/server/embedding/model-files';
 import { loadTokenizer } from '@/server/embedding/tokenizer';
+import { isExternal } from './support/engines';
 import { codesOf, contentOf, pathsOf, record } from './support/lifecycle';
 import { TestServer } from './support/server';
 
@@ -119,7 +120,7 @@ test('a byte order mark, CRLF and NULs give the chunks of a clean file', async (
   });
   expect(await chunksOf('a.md')).toEqual([{ ...before, name: 'Setup', content: clean }]);
   expect(await tenant.search('after', { mode: 'keyword' })).toMatchObject([{ content: 'before after' }]);
-  expect(await server.sql('PRAGMA integrity_check')).toEqual([{ integrity_check: 'ok' }]);
+  if (!isExternal) expect(await server.sql('PRAGMA integrity_check')).toEqual([{ integrity_check: 'ok' }]);
 });
 
 test('no emoji is lost or cut in half', async () => {

@@ -2,6 +2,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { chromaPidOf } from './support/chroma';
+import { isExternal } from './support/engines';
 import { folderWith } from './support/folders';
 import {
   contentOf,
@@ -47,7 +48,7 @@ test('after kill -9 during a push, each file is wholly old or wholly new, and in
   expect((await server.operator.trpc.audit.verify.query({})).ok).toBe(true);
 });
 
-describe.each(LAYOUTS)('in the %s layout', (layout) => {
+describe.skipIf(isExternal).each(LAYOUTS)('in the %s layout', (layout) => {
   test('deleting index/, stopped or running, or changing layout, costs no embedding', async () => {
     const { server, embedder } = await serverWithMockEmbedder({ BULKHEAD_INDEX_LAYOUT: layout });
     const tenant = await server.tenant();
@@ -77,7 +78,7 @@ describe.each(LAYOUTS)('in the %s layout', (layout) => {
   });
 });
 
-test('a crashed Chroma is restarted, and Ctrl-C leaves no child', async () => {
+test.skipIf(isExternal)('a crashed Chroma is restarted, and Ctrl-C leaves no child', async () => {
   const server = await ownServer();
   const tenant = await server.tenant();
   await tenant.push({ 'a.md': 'The pier freezes.' });

@@ -1,10 +1,19 @@
-import { appendFileSync, cpSync, existsSync, readFileSync, truncateSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, readFileSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { generateIdentity } from 'age-encryption';
 import { expect, test } from 'vitest';
+import { isExternal } from './support/engines';
 import { folderWith } from './support/folders';
 import { contentOf, ownServer, pathsOf, serverWithMockEmbedder, untilIndexed } from './support/lifecycle';
-import { filesHolding, filesUnder, openAlerts, removeFromHome, restoreOnHost } from './support/wipes';
+import {
+  copyDatabase,
+  filesHolding,
+  filesUnder,
+  openAlerts,
+  removeFromHome,
+  restoreOnHost,
+} from './support/wipes';
 
 const SHARED = { BULKHEAD_INDEX_LAYOUT: 'shared' };
 
@@ -78,25 +87,29 @@ test('what changed after the backup holds: deletions, edits, removals and new pe
   expect(await openAlerts(server)).toEqual([]);
 });
 
-test.each([
-  ['missing', (server) => removeFromHome(server, 'db')],
-  ['empty', ({ home }) => truncateSync(join(home, 'db/bulkhead.db'))],
-  [
-    'corrupt',
-    ({ home }) =>
-      writeFileSync(
-        join(home, 'db/bulkhead.db'),
-        readFileSync(join(home, 'db/bulkhead.db')).fill(7, 9000, 90_000),
-      ),
-  ],
-])(
+const DAMAGES = isExternal
+  ? [['empty', (server) => removeFromHome(server, 'db')]]
+  : [
+      ['missing', (server) => removeFromHome(server, 'db')],
+      ['empty', ({ home }) => truncateSync(join(home, 'db/bulkhead.db'))],
+      [
+        'corrupt',
+        ({ home }) =>
+          writeFileSync(
+            join(home, 'db/bulkhead.db'),
+            readFileSync(join(home, 'db/bulkhead.db')).fill(7, 9000, 90_000),
+          ),
+      ],
+    ];
+
+test.each(DAMAGES)(
   'with a database that is %s the server waits for a restore, which only its link can start',
   async (fault, damage) => {
     const server = await ownServer(SHARED);
     const agent = await server.tenant();
     await agent.remember('only in the journal');
     await server.stop();
-    damage(server);
+    await damage(server);
     await server.start();
     expect(server.cause).toContain(`is ${fault}`);
     expect([(await agent.rest('GET', '/me')).status, (await agent.send('GET', '/readyz')).status]).toEqual([
@@ -118,14 +131,12 @@ test('an older copy of the database catches up from the journal, so it revives n
   const agent = await server.tenant();
   const doomed = await server.agent(agent.slug);
   await server.stop();
-  const copy = folderWith({});
-  cpSync(join(server.home, 'db'), copy, { recursive: true });
+  const putBack = await copyDatabase(server);
   await server.start();
   await agent.remember('later');
   await server.operator.trpc.tokens.revoke.mutate({ tenant: agent.slug, id: doomed.tokenId });
   await server.stop();
-  await removeFromHome(server, 'db');
-  cpSync(copy, join(server.home, 'db'), { recursive: true });
+  await putBack();
   await server.start();
   expect([await agent.recall('later'), (await doomed.rest('GET', '/me')).status]).toEqual([['later'], 401]);
   expect((await server.operator.trpc.audit.verify.query({})).ok).toBe(true);
@@ -140,7 +151,11 @@ test('a damaged, cut-off or too-new backup, or a gap in the journal, is refused 
   const { location } = await server.operator.trpc.backups.create.mutate();
   for (const text of ['third', 'fourth']) await agent.remember(text);
   await server.stop();
-  const database = readFileSync(join(server.home, 'db/bulkhead.db'));
+  const state = async () =>
+    isExternal
+      ? server.sql("SELECT database_to_xml(true, false, '')::text")
+      : readFileSync(join(server.home, 'db/bulkhead.db'), 'latin1');
+  const database = await state();
   const [part, manifest] = [join(location, agent.slug, 'memory.jsonl.gz'), join(location, 'manifest.json')];
   const [segment] = filesUnder(join(server.home, 'journal', agent.slug));
   const replacing = (from, to) => (bytes) => String(bytes).replace(from, to);
@@ -156,7 +171,7 @@ test('a damaged, cut-off or too-new backup, or a gap in the journal, is refused 
     const intact = readFileSync(file);
     writeFileSync(file, damage(intact));
     expect(await restoreOnHost(server)).toMatchObject({ code: 1, stderr: expect.stringContaining(cause) });
-    expect(readFileSync(join(server.home, 'db/bulkhead.db')).equals(database)).toBe(true);
+    expect(isDeepStrictEqual(await state(), database)).toBe(true);
     writeFileSync(file, intact);
   }
 

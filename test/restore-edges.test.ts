@@ -3,9 +3,10 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { password } from './support/caller';
+import { isExternal } from './support/engines';
 import { folderWith } from './support/folders';
 import { contentOf, ended, ownServer, untilJobsEnd } from './support/lifecycle';
-import { openAlerts, removeFromHome, restoreOnHost, wipeRows } from './support/wipes';
+import { copyDatabase, openAlerts, removeFromHome, restoreOnHost, wipeRows } from './support/wipes';
 
 async function deployment(settings = {}) {
   const server = await ownServer({ BULKHEAD_INDEX_LAYOUT: 'shared', ...settings });
@@ -28,15 +29,15 @@ test('a whole home that is put back catches up from the shipped journal, and rev
       password,
     });
   await server.stop();
-  const snapshot = folderWith({});
-  for (const name of ['db', 'journal'])
-    cpSync(join(server.home, name), join(snapshot, name), { recursive: true });
+  const [putBack, snapshot] = [await copyDatabase(server), folderWith({})];
+  if (!isExternal) cpSync(join(server.home, 'journal'), join(snapshot, 'journal'), { recursive: true });
   await server.start();
   await signUp('first@example.test');
   await agent.remember('later');
   await api.tokens.revoke.mutate({ tenant, id: doomed.tokenId });
   await server.stop();
-  await removeFromHome(server, 'db', 'journal');
+  await removeFromHome(server, 'journal');
+  await putBack();
   cpSync(snapshot, server.home, { recursive: true });
   await server.start();
   expect([await agent.remembered(), (await doomed.rest('GET', '/me')).status]).toEqual([['later'], 401]);
@@ -114,6 +115,7 @@ test('a lost journal is noticed at start, is a gap for an older backup, and can 
   // Until a round of the watch has emptied it, the outbox holds a second copy.
   await api.alerts.check.query();
   await server.stop();
+  if (isExternal) await server.sql('DELETE FROM Outbox');
   await removeFromHome(server, 'journal');
   await server.start();
   expect(await openAlerts(server)).toMatchObject([{ rule: 'files-lost' }]);

@@ -1,6 +1,8 @@
 // What happens before the server opens its database: it never starts empty over a backup or a journal.
+
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, Refusal, StartupError } from '@/server/core/errors';
 import type { Settings } from '@/server/core/settings';
 import { loaderOf } from '@/server/store/loader';
@@ -11,9 +13,20 @@ import type { Progress } from './progress';
 import { type RebuildRequest, rebuildAll } from './rebuild-all';
 import type { Vault } from './vault';
 
+const LOOK_AGAIN_MS = 2000;
 const FAULTS: Record<string, string> = { missing: 'is missing', empty: 'is empty', damaged: 'is corrupt' };
 
 type RecoveryRequest = Pick<RebuildRequest, 'backup' | 'skipGaps'> & { isPreview?: boolean };
+
+const isUsable = async (settings: Settings) => !FAULTS[(await probeDatabase(settings)).state];
+
+/** Resolves when this process has restored the database, or another replica has. */
+export async function untilRestored(settings: Settings, restoredHere: Promise<void>) {
+  if (!settings.postgresUrl) return restoredHere;
+  const isRestored = () =>
+    Promise.race([restoredHere.then(() => true), sleep(LOOK_AGAIN_MS).then(() => isUsable(settings))]);
+  while (!(await isRestored().catch(() => false)));
+}
 
 /** Why the database has to be restored before the server can start, or undefined. */
 export async function recoveryCause(settings: Settings, { archive, journal, localJournal }: Vault) {
@@ -27,6 +40,8 @@ export async function recoveryCause(settings: Settings, { archive, journal, loca
       `The database ${fault}, and ${archive.target.location} cannot be asked for backups: ${messageOf(error)}.`,
     );
   });
+  // Another replica may have made the first start meanwhile.
+  if (isRestorable && settings.postgresUrl && (await isUsable(settings))) return undefined;
   if (isRestorable) return `The database ${shownAddress(settings)} ${fault}`;
   if (fault === 'is corrupt')
     throw new StartupError(

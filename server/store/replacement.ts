@@ -40,9 +40,11 @@ export async function withServersOut<Result>({ postgresUrl }: DatabaseAddress, w
   const arbiter = postgresUrl ? new PostgresArbiter(placeOf(postgresUrl)) : undefined;
   const locks = new Locks(arbiter);
   try {
-    if ((await locks.join(undefined)).length > 0)
-      throw new Refusal('CONFLICT', 'Another Bulkhead is using this database. Stop every replica first.');
-    return await work();
+    return await locks.alone(async (isAlone) => {
+      if (!isAlone)
+        throw new Refusal('CONFLICT', 'A server is using this database. Stop every replica first.');
+      return work();
+    });
   } finally {
     arbiter?.close();
   }

@@ -1,8 +1,10 @@
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { ROWS } from '@/server/core/rows';
 import { folderWith } from '@/test/support/folders';
+import { MIGRATION_LOG } from './engines/migrations';
 import { openSqlite } from './engines/sqlite';
 import { Prisma } from './generated/client';
 
@@ -38,4 +40,21 @@ test('the backup format has every column that a restore does not work out', () =
       columnsOf(table[0].toUpperCase() + table.slice(1)),
     );
   }
+});
+
+test('a database with only the first migration opens with its rows', async () => {
+  const file = join(folderWith({}), 'test.db');
+  new Sqlite(file)
+    .exec(readFileSync('prisma/migrations/0001_initial/migration.sql', 'utf8'))
+    .exec(`${MIGRATION_LOG}; INSERT INTO "_Migration" VALUES ('0001_initial');
+      INSERT INTO "Tenant" ("id", "name", "status", "createdAt") VALUES ('acme', 'Acme', 'active', 0);
+      INSERT INTO "Scope" VALUES ('scope', 'acme', 'kb', '', 7, NULL, NULL);
+      INSERT INTO "Outbox" VALUES (1, 'acme', 3, '{}')`)
+    .close();
+  const { read, close } = openSqlite(file);
+  onTestFinished(close);
+  expect([await read.scope.findMany(), await read.outbox.findMany()]).toMatchObject([
+    [{ version: 7, epoch: 0 }],
+    [{ seq: 3, shippedAt: null }],
+  ]);
 });

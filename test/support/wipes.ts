@@ -1,6 +1,8 @@
-import { readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { cpSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
+import { folderWith } from './folders';
 import { runCli } from './server';
 
 /** Where the database is PostgreSQL, losing `db` is losing its tables. */
@@ -44,3 +46,25 @@ export const openAlerts = async ({ operator }) => {
   await operator.trpc.alerts.check.query();
   return (await operator.trpc.alerts.list.query({ status: 'open' })).items;
 };
+
+/** In SQLite's files, or in any row of PostgreSQL's. */
+export async function databaseHolds(server, text) {
+  if (!server.settings.DATABASE_URL) return filesHolding(join(server.home, 'db'), text).length > 0;
+  const [{ dump }] = await server.sql("SELECT database_to_xml(false, false, '')::text AS dump");
+  return dump.includes(text);
+}
+
+/** Copies a stopped server's database. Returns how to put that copy back. */
+export async function copyDatabase(server) {
+  const { home, settings } = server;
+  const copy = folderWith({});
+  if (settings.DATABASE_URL)
+    execFileSync('pg_dump', ['--clean', '-f', join(copy, 'dump'), settings.DATABASE_URL]);
+  else cpSync(join(home, 'db'), copy, { recursive: true });
+  return async () => {
+    if (settings.DATABASE_URL)
+      return execFileSync('psql', ['-qf', join(copy, 'dump'), settings.DATABASE_URL]);
+    await removeFromHome(server, 'db');
+    cpSync(copy, join(home, 'db'), { recursive: true });
+  };
+}

@@ -15,7 +15,7 @@ export interface Arbiter {
   heldAmong(keys: string[]): Promise<string[]>;
   /** Returns the names of the terms in which a process that has joined differs, and joins only if there are none. */
   join(terms: Record<string, string>): Promise<string[]>;
-  members(): Promise<number>;
+  members(term: string): Promise<number>;
 }
 
 /** `lost` fires when the lock can no longer be counted on, so long work should stop. */
@@ -24,6 +24,7 @@ type Work<Result> = (lost: AbortSignal) => Promise<Result>;
 /** The term in which processes differ when one of them has to be alone. */
 export const COMPANY = 'company';
 
+const JOINING = 'a joining';
 const NEVER_LOST = new AbortController().signal;
 
 /** Named locks for the whole deployment. A process that dies lets go of its own. */
@@ -61,11 +62,16 @@ export class Locks {
   async join(terms: Record<string, string> | undefined): Promise<string[]> {
     const { arbiter } = this;
     const company = terms ? 'welcome' : randomUUID();
-    return arbiter ? this.take('a joining', () => arbiter.join({ [COMPANY]: company, ...terms })) : [];
+    return arbiter ? this.take(JOINING, () => arbiter.join({ [COMPANY]: company, ...terms })) : [];
+  }
+
+  /** For a process that has not joined. Whoever tries to join meanwhile waits. */
+  alone<Result>(work: (isAlone: boolean) => Promise<Result>) {
+    return this.take(JOINING, async () => work(!(await this.arbiter?.members(COMPANY))));
   }
 
   async replicas() {
-    return (await this.arbiter?.members()) ?? 1;
+    return (await this.arbiter?.members(COMPANY)) || 1;
   }
 
   private holding<Result>(key: string, manner: Manner, work: Work<Result>, giveUp?: AbortSignal) {

@@ -61,9 +61,9 @@ export class PostgresArbiter implements Arbiter {
     return [];
   }
 
-  async members() {
+  async members(term: string) {
     const query = `SELECT 1 ${HELD} AND objsubid = 2 AND classid = $1`;
-    return Math.max(1, (await this.session().ask(query, [this.terms[0]?.[0] ?? 0])).length);
+    return (await this.session().ask(query, [this.smallKey(term)])).length;
   }
 
   close() {

@@ -62,7 +62,7 @@ export const migratePostgres = (place: PostgresPlace) =>
     await client.query(inPostgresWords(missingMigrations(await column('SELECT * FROM "_Migration"'))));
     // Unlogged, so that counting a request waits for no disk.
     await client.query(`CREATE UNLOGGED TABLE IF NOT EXISTS ${quoted(RATE_TABLE)}
-      (key TEXT PRIMARY KEY, points BIGINT NOT NULL, expire BIGINT); COMMIT`);
+      (key TEXT PRIMARY KEY, points INTEGER NOT NULL, expire BIGINT); COMMIT`);
   });
 
 export const inspectPostgres = (place: PostgresPlace) =>
