@@ -5,6 +5,7 @@ import { benchDoors } from './doors';
 import { benchIngest } from './ingest';
 import { benchLists } from './lists';
 import { benchParsers } from './parsers';
+import { benchReplicas } from './replicas';
 import { benchSearch } from './search';
 import { benchTenants } from './tenants';
 
@@ -13,6 +14,7 @@ const PARTS = {
   ingest: benchIngest,
   doors: benchDoors,
   tenants: benchTenants,
+  replicas: benchReplicas,
   lists: benchLists,
   backups: benchBackups,
   parsers: benchParsers,

@@ -1,17 +1,24 @@
 import { log } from './log';
 
-/** Runs work now and then, or only on request, and never twice at once. A failure is logged, and the next run goes ahead. */
+/** Runs work now and then, or only on request, and never twice at once. The first failure in a row is logged. */
 export function repeat(what: string, intervalMs: number | undefined, work: () => Promise<unknown>) {
   let last: Promise<unknown> = Promise.resolve();
   let next: Promise<void> | undefined;
   let isStopped = false;
+  let isFailing = false;
 
   /** Resolves once a run that began after this call has ended. */
   function now() {
     next ??= last.then(async () => {
       last = next ?? last;
       next = undefined;
-      if (!isStopped) await work().catch((err) => log.error({ err }, `${what} failed`));
+      try {
+        if (!isStopped) await work();
+        isFailing = false;
+      } catch (err) {
+        if (!isFailing && !isStopped) log.error({ err }, `${what} failed`);
+        isFailing = true;
+      }
     });
     return next;
   }

@@ -1,4 +1,4 @@
-import { EventEmitter, once } from 'node:events';
+import { EventEmitter, once, setMaxListeners } from 'node:events';
 import type { Substrate } from '@/server/core/access';
 import { Refusal } from '@/server/core/errors';
 import type { GrantedScope, TenantGrant } from '@/server/core/grant';
@@ -40,7 +40,9 @@ export class Indexer {
   private surveying: Promise<void> | undefined;
   private nextSurvey: NodeJS.Timeout | undefined;
 
-  constructor(private readonly parts: Parts) {}
+  constructor(private readonly parts: Parts) {
+    setMaxListeners(0, this.stopping.signal);
+  }
 
   /** Queues whatever is owed: work left by the last process, and scopes whose vectors are gone. */
   survey(): Promise<void> {

@@ -13,6 +13,8 @@ export async function joinDeployment({ locks }: Store, settings: Settings) {
   const { chromaUrl, secret, backups, embedder, layout } = settings;
   const terms = {
     CHROMA_URL: chromaUrl ?? '',
+    CHROMA_TENANT: settings.chroma.tenant,
+    CHROMA_DATABASE: settings.chroma.database,
     BULKHEAD_BACKUP_URL: backups.url ?? '',
     BULKHEAD_INDEX_LAYOUT: layout,
     BULKHEAD_EMBED_PROVIDER: embedder.provider,

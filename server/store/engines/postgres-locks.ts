@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { sha256 } from '@/server/core/ids';
 import type { Arbiter, Hold, Manner } from './locks';
 import { type PostgresPlace, Session } from './postgres-session';
@@ -96,6 +97,7 @@ export class PostgresArbiter implements Arbiter {
       session.close();
     };
     this.waiters.add(session);
+    if (giveUp) setMaxListeners(0, giveUp);
     giveUp?.addEventListener('abort', release);
     try {
       await session.ask('SELECT pg_advisory_lock($1)', key, Infinity);

@@ -1,4 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
+import { clamp } from 'es-toolkit';
 import { isDatabaseOutage } from '@/server/store/outage';
 import type { Sql } from './engine';
 
@@ -14,7 +15,7 @@ interface Transactional {
 
 const LONGEST_TRANSACTION_MS = 10 * 60_000;
 /** A group takes no more work after this, so its first member is not kept waiting. */
-const GROUP_MS = 15;
+const GROUP_MS = { usual: 15, longest: 250 };
 
 /** Group commit: writes that arrive together share one transaction and one sync. Each can still fail alone. */
 export class WriteQueue {
@@ -44,14 +45,17 @@ export class WriteQueue {
   private async commitGroup() {
     if (this.waiting.length === 0) return;
     // SQLite's driver is synchronous, so without this no other request could join.
+    const askedAt = performance.now();
     await setImmediate();
+    // On a busy thread, writes get as long a turn as all else has just had, so they do not starve.
+    const turnMs = clamp(performance.now() - askedAt, GROUP_MS.usual, GROUP_MS.longest);
     const members = this.waiting.splice(0, 1);
     const answers: (() => void)[] = [];
     try {
       await this.client.$transaction(
         async (sql) => {
           if (this.opening) await sql.$executeRawUnsafe(this.opening);
-          const deadline = performance.now() + GROUP_MS;
+          const deadline = performance.now() + turnMs;
           for (const member of members) {
             answers.push(await this.attempt(sql, member));
             if (performance.now() < deadline) members.push(...this.waiting.splice(0, 1));
