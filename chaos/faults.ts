@@ -1,0 +1,150 @@
+import { rmSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { signal } from './daemon';
+import { search } from './files';
+import { remember } from './memories';
+import { answers } from './patience';
+
+const nothing = () => false;
+const anyError = ({ status }) => status !== undefined;
+const onNode = (node) => (attempt) => attempt.node === node;
+
+const once = (run, node) => ({ random: run.probeRandom, node, retries: false });
+const trySearch = (run) => search(run, once(run), run.probe, { mode: 'hybrid' });
+const tryWrite = (run, node) => remember(run, once(run, node), run.probe, 'private');
+
+async function terminate({ verdict, patience }, { name, daemon }) {
+  const timer = setTimeout(() => daemon.stop(), patience.exitMs);
+  const code = await daemon.stop('SIGTERM');
+  clearTimeout(timer);
+  verdict.check(
+    'recovery',
+    code === 0,
+    () => `${name} did not end cleanly on SIGTERM: its exit code is ${code}`,
+  );
+}
+
+/** The process stays down while the fault lasts. `meanwhile` runs once it has ended. */
+const stopping = (stop, meanwhile = () => {}) => ({
+  target: 'node',
+  excuses: onNode,
+  async inject(run, node) {
+    await stop(run, node);
+    meanwhile(node);
+    return () => node.daemon.start();
+  },
+});
+
+const kill = (_, { daemon }) => daemon.stop('SIGKILL');
+
+/**
+ * `inject` gives the function that ends the fault. `excuses` says which attempts may fail because of it.
+ * The fault lasts at least until `probe` is done, so a request that would wait for its end shows as a hang.
+ * Two faults with one `target` are never at work together.
+ */
+export const FAULTS = {
+  kill: stopping(kill),
+  terminate: stopping(terminate),
+  'empty home': {
+    ...stopping(kill, ({ home }) => rmSync(home, { recursive: true })),
+    needsReplicas: true,
+  },
+
+  'kill Chroma': {
+    target: 'chroma',
+    excuses: () => nothing,
+    probe: trySearch,
+    async inject({ deployment: { chroma }, outages }) {
+      const heartbeat = `${chroma.url()}/api/v2/heartbeat`;
+      await chroma.kill();
+      // Bulkhead restarts its own Chroma when it likes, so only watching tells how long it was down.
+      const span = outages.vectorsGo(0);
+      let isOver = false;
+      void (async () => {
+        for (
+          let askedAt = performance.now();
+          !isOver && !(await answers(heartbeat));
+          askedAt = performance.now()
+        ) {
+          span.to = askedAt;
+          await sleep(25);
+        }
+      })();
+      return () => {
+        isOver = true;
+        chroma.start();
+      };
+    },
+  },
+
+  'freeze Chroma': {
+    target: 'chroma',
+    isSlow: true,
+    excuses: () => nothing,
+    probe: trySearch,
+    inject({ deployment: { chroma }, outages }) {
+      const pid = chroma.pid();
+      signal(pid, 'SIGSTOP');
+      const span = outages.vectorsGo();
+      return () => {
+        span.to = performance.now();
+        signal(pid, 'SIGCONT');
+      };
+    },
+  },
+
+  'stall the embedder': {
+    target: 'embedder',
+    isSlow: true,
+    excuses: () => nothing,
+    probe: trySearch,
+    inject({ embedder, outages }) {
+      const span = outages.vectorsGo();
+      let release;
+      const stall = new Promise((resolve) => {
+        release = resolve;
+      });
+      embedder.fault = () => stall;
+      return () => {
+        span.to = performance.now();
+        release();
+      };
+    },
+  },
+
+  'take S3 away': {
+    target: 's3',
+    excuses: () => (attempt) => attempt.operation === 'backups.create' && anyError(attempt),
+    probe: (run) => run.client.call(once(run), run.operator, 'backups.create'),
+    inject({ s3Link }) {
+      s3Link.cut();
+      return s3Link.mend;
+    },
+  },
+
+  "fill the home's disk": {
+    target: 'node',
+    excuses: (node) => (attempt) => attempt.node === node && anyError(attempt),
+    probe: tryWrite,
+    inject: (_, node) => node.fillDisk(),
+  },
+
+  'kill PostgreSQL': {
+    target: 'postgres',
+    needsReplicas: true,
+    excuses: () => anyError,
+    probe: tryWrite,
+    async inject({ deployment: { postgres } }) {
+      await postgres.daemon.killFamily();
+      return () => postgres.daemon.start();
+    },
+  },
+
+  "fill PostgreSQL's disk": {
+    target: 'postgres',
+    needsReplicas: true,
+    excuses: () => anyError,
+    probe: tryWrite,
+    inject: ({ deployment: { postgres } }) => postgres.fillDisk(),
+  },
+};
