@@ -5,6 +5,7 @@ import Sqlite from 'better-sqlite3';
 import { expect, onTestFinished, test } from 'vitest';
 import { outageOf } from '@/server/routers/outages';
 import { startChroma } from './support/chroma';
+import { isExternal } from './support/engines';
 import { folderWith } from './support/folders';
 import { serve } from './support/http';
 import { contentOf, serverWithMockEmbedder, untilIndexed } from './support/lifecycle';
@@ -137,21 +138,18 @@ test('the CLI sends a push again through an outage, but not a change that may ha
   ]);
 });
 
-test.skipIf(process.env.TEST_ENGINES === 'external')(
-  'a journal that cannot be written is a 503 at every door',
-  async () => {
-    const { server } = await serverWithMockEmbedder();
-    const tenant = await server.tenant();
-    const stream = join(server.home, 'journal', tenant.slug);
-    rmSync(stream, { recursive: true });
-    writeFileSync(stream, '');
-    const memory = { prompt: 'p', thought: 't', response: 'r', sessionId: 's' };
-    expectRetryable(await tenant.rest('POST', '/memories', memory), /journal/);
-    expectRetryable(await tenant.send('POST', '/api/trpc/memories.add', memory), /journal/);
-    const overMcp = await tenant.tool('add_memory', memory);
-    expectRetryable(overMcp, /journal/);
-    expect(overMcp.body.id).toBe(1);
-    rmSync(stream);
-    expect((await tenant.tool('add_memory', memory)).body.result.isError).toBeUndefined();
-  },
-);
+test.skipIf(isExternal)('a journal that cannot be written is a 503 at every door', async () => {
+  const { server } = await serverWithMockEmbedder();
+  const tenant = await server.tenant();
+  const stream = join(server.home, 'journal', tenant.slug);
+  rmSync(stream, { recursive: true });
+  writeFileSync(stream, '');
+  const memory = { prompt: 'p', thought: 't', response: 'r', sessionId: 's' };
+  expectRetryable(await tenant.rest('POST', '/memories', memory), /journal/);
+  expectRetryable(await tenant.send('POST', '/api/trpc/memories.add', memory), /journal/);
+  const overMcp = await tenant.tool('add_memory', memory);
+  expectRetryable(overMcp, /journal/);
+  expect(overMcp.body.id).toBe(1);
+  rmSync(stream);
+  expect((await tenant.tool('add_memory', memory)).body.result.isError).toBeUndefined();
+});

@@ -5,6 +5,7 @@ import { readSettings } from '@/server/core/settings';
 import { VectorIndex, VectorsLost } from '@/server/indexes/vector-index';
 import { startChroma } from './support/chroma';
 import { startGateway } from './support/chroma-gateway';
+import { isExternal } from './support/engines';
 import { folderWith } from './support/folders';
 import { LAYOUTS, pathsOf, record, serverWithMockEmbedder, untilIndexed } from './support/lifecycle';
 import { unique } from './support/server';
@@ -13,7 +14,7 @@ const TOKEN = 'ck-gateway-token';
 let chroma;
 let address;
 beforeAll(async () => {
-  chroma = await startChroma();
+  chroma = isExternal ? { url: process.env.TEST_CHROMA_URL, close() {} } : await startChroma();
   address = { host: '127.0.0.1', port: Number(new URL(chroma.url).port), ssl: false };
 });
 afterAll(() => chroma.close());
@@ -74,8 +75,8 @@ describe.each(LAYOUTS)('behind TLS, a token and quotas, in the %s layout', (layo
 
     gateway.delayMs = 100;
     const many = () =>
-      Promise.all(Array.from({ length: 30 }, () => byMeaning(tenant, 'bilge pump', { limit: 1 })));
-    const wellAnswered = new Array(30).fill({ degraded: false, results: [{ sourcePath: 'a.txt' }] });
+      Promise.all(Array.from({ length: 30 }, () => byMeaning(tenant, 'anchor', { limit: 1 })));
+    const wellAnswered = new Array(30).fill({ degraded: false, results: [{ repoSlug: 'repo' }] });
     expect(await many()).toMatchObject(wellAnswered);
     expect([gateway.turnedAway, gateway.mostAtOnce > 1]).toEqual([0, true]);
     // As when other replicas take most of the calls that Chroma allows at once.

@@ -76,7 +76,7 @@ const secretFindings = async (settings) =>
   (await runCli(['doctor', '--json'], settings)).json().findings.filter(({ check }) => check === 'secret');
 
 test('the secret in a home is rotated, and a backup from before still gives its credentials', async () => {
-  const { server, expectUsable, person } = await withCredentials({});
+  const { server, expectUsable, person } = await withCredentials({ DATABASE_URL: '' });
   const secret = () => readFileSync(join(server.home, 'secret'), 'utf8');
   const first = secret();
   await server.operator.trpc.backups.create.mutate();
@@ -101,9 +101,7 @@ test('the secret in a home is rotated, and a backup from before still gives its 
 
   // The backup alone has only the old seals.
   await server.stop();
-  const alone = { DATABASE_URL: `file:${join(folderWith({}), 'restored.db')}` };
-  removeFromHome(server, 'journal');
-  Object.assign(server.settings, alone);
+  removeFromHome(server, 'journal', 'db');
   expect((await restoreOnHost(server)).code).toBe(0);
   expect(await secretFindings(server.settings)).toMatchObject([
     { status: 'fault', advice: expect.stringContaining('BULKHEAD_RETIRED_SECRETS') },
@@ -152,6 +150,7 @@ describe.skipIf(!hasPostgres)('replicas', () => {
     const retired = { BULKHEAD_SECOND_SECRET: '', BULKHEAD_RETIRED_SECRETS: OLD };
     await server.restart(retired);
     await expectUsable(other);
+    expect(await secretFindings(server.settings)).toMatchObject([{ status: 'ok' }]);
     await other.restart({ ...retired, BULKHEAD_RETIRED_SECRETS: '' });
     expect([await signedIn(person), await signedIn(later)]).toEqual([
       [false, false],

@@ -1,10 +1,10 @@
-import { Refusal } from '@/server/core/errors';
-import { brokenConstraint } from '@/server/store/constraints';
 import { existsSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
+import { Refusal } from '@/server/core/errors';
 import type { Settings } from '@/server/core/settings';
+import { brokenConstraint } from '@/server/store/constraints';
 import { loadBundle } from './import-bundle';
 import { loadExport } from './import-export';
 import type { JobRun } from './jobs';

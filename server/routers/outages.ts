@@ -4,7 +4,7 @@ import { EmbedderError } from '@/server/embedding/embedder';
 import { isDatabaseOutage } from '@/server/store/outage';
 
 const FULL_DISK = /^(ENOSPC|EDQUOT|SQLITE_FULL)$/;
-const FAILING_DISK = /^(EROFS|EIO|SQLITE_IOERR.*)$/;
+const FAILING_DISK = /^(EROFS|EIO|ESTALE|SQLITE_IOERR.*)$/;
 
 /** Prisma keeps the driver's code inside its own error. */
 function codesIn(error: unknown, depth = 0): string[] {
