@@ -75,9 +75,15 @@ export async function readJsonText(
   return text;
 }
 
+/** The REST and MCP adapters turn a parsed body back into text, for a `Request` whose body nobody reads. */
+const withoutSecondCopy = (body: unknown) =>
+  typeof body === 'object' && body !== null
+    ? Object.defineProperty(body, 'toJSON', { value: () => ({}), enumerable: false })
+    : body;
+
 export function parseJson(text: string): unknown {
   try {
-    return JSON.parse(text);
+    return withoutSecondCopy(JSON.parse(text));
   } catch (error) {
     throw new Refusal('BAD_REQUEST', `The body is not valid JSON: ${messageOf(error)}`);
   }
