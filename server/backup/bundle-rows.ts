@@ -22,8 +22,11 @@ export interface BundleRow {
 const AGENT_NAME_BYTES = 300;
 
 const text = z.string().transform(storableText);
-const line = z.int32().min(1).nullable().catch(null);
-const score = z.number().min(0).max(100).transform(Math.round).catch(0);
+/** A tool that has rewritten a bundle may have put its numbers in quotes. */
+const numeric = (number: z.ZodNumber) =>
+  z.preprocess((sent) => (typeof sent === 'string' && sent.trim() ? Number(sent) : sent), number);
+const line = numeric(z.int32().min(1)).nullable().catch(null);
+const score = numeric(z.number().min(0).max(100)).transform(Math.round).catch(0);
 const withoutAt = (name: string | undefined) => name?.replace(/^@/, '');
 const slugOf = (name: string | undefined) => tenantSlug.safeParse(withoutAt(name)).data;
 
@@ -128,7 +131,7 @@ const memory = rowWith({
   response: z.string(),
   agent: z.string().optional(),
   model: z.string().optional(),
-  amountToolCalls: z.int().optional().catch(undefined),
+  amountToolCalls: numeric(z.int()).optional().catch(undefined),
   toolsUsed: unpacked.pipe(listUpToFault(z.string()).optional()).catch(undefined),
 });
 
@@ -142,8 +145,8 @@ function readMemory(sent: unknown): BundleRow {
 const summary = rowWith({
   ...remembered,
   title: z.string().default(''),
-  category: z.enum(SUMMARY_CATEGORIES).catch('other'),
-  memoryCount: z.int().catch(0),
+  category: z.string().trim().toLowerCase().pipe(z.enum(SUMMARY_CATEGORIES)).catch('other'),
+  memoryCount: numeric(z.int()).catch(0),
   quality: score,
   productivity: score,
   impact: score,

@@ -28,6 +28,9 @@ const openApiDocument = once((url: string) => {
   for (const [name, schema] of Object.entries(document.components?.schemas ?? {})) {
     if (name.startsWith('error.') && 'properties' in schema) Object.assign(schema.properties ?? {}, { data });
   }
+  // Node sends this one itself, before any door.
+  for (const operation of Object.values(document.paths ?? {}).flatMap(Object.values))
+    Object.assign(operation.responses, { 431: { description: 'The URL and headers pass 16 KiB' } });
   return document;
 });
 

@@ -2,7 +2,7 @@ import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { generateIdentity } from 'age-encryption';
 import fc from 'fast-check';
-import { beforeAll, describe, expect } from 'vitest';
+import { afterEach, beforeAll, describe, expect } from 'vitest';
 import { writeManifest } from '@/server/backup/manifest';
 import { toLine } from '@/server/core/journal-lines';
 import { writeFiles } from '@/test/support/folders';
@@ -110,6 +110,15 @@ describe.each(['plain', 'encrypted'])('%s', (kind) => {
       [TENANT, '_deployment'].includes(stream),
     );
     await goOn(server, tenant);
+    // A segment that was shipped while it is changed would stay damaged.
+    const shipped = () =>
+      Promise.all(segmentsIn(target).map((file) => envelope.open(file, readFileSync(file))));
+    await expect.poll(async () => String(await shipped())).toContain('member.remove');
+  });
+
+  afterEach(async () => {
+    writeFiles(join(target, backup.manifest.id), await filesOfBackup(backup, envelope));
+    expect(await preview()).toMatchObject({ gaps: [] });
   });
 
   const request = () => ({ tenant: TENANT, backup: backup.manifest.id });
@@ -162,7 +171,6 @@ describe.each(['plain', 'encrypted'])('%s', (kind) => {
       inputs: { which: choice, isSigned: oneOf([true, true, false]), mutation, bytes: byteSteps },
     },
     async ({ which, isSigned, mutation, bytes }) => {
-      await expect.poll(() => segmentsIn(target).length).toBeGreaterThan(0);
       const segments = [...segmentsIn(server.home), ...segmentsIn(target)];
       const file = segments[which % segments.length];
       const original = readFileSync(file);

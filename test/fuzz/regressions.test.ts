@@ -130,6 +130,10 @@ describe('bundles', () => {
     },
   );
 
+  test('a number in quotes is read', async () => {
+    expect((await importMemory({ amountToolCalls: '7' })).memories).toMatchObject([{ amountToolCalls: 7 }]);
+  });
+
   test("a memory cannot take a summary's id", async () => {
     expect((await importMemory({}, { id: 'summary_a' })).error).toContain("only a summary's");
   });
