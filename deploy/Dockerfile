@@ -33,7 +33,7 @@ USER 10001:10001
 WORKDIR /var/lib/bulkhead
 VOLUME /var/lib/bulkhead
 EXPOSE 3000
-HEALTHCHECK --interval=10s --timeout=5s --start-period=5m --retries=3 \
+HEALTHCHECK --interval=10s --timeout=10s --start-period=5m --retries=3 \
   CMD ["node", "-e", "fetch(`http://127.0.0.1:${process.env.PORT}/readyz`).then(({ ok }) => process.exit(ok ? 0 : 1))"]
 # tini reaps the processes that git leaves behind.
 ENTRYPOINT ["tini", "--", "bulkhead"]

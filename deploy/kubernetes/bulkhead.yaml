@@ -50,7 +50,7 @@ spec:
           readinessProbe:
             httpGet: { path: /readyz, port: http }
             periodSeconds: 5
-            timeoutSeconds: 4
+            timeoutSeconds: 5
             failureThreshold: 2
           # Not /readyz: a restart does not bring a database back.
           livenessProbe:
