@@ -130,6 +130,9 @@ describe.skipIf(!hasCaddy && !process.env.REQUIRE_CADDY)('behind the shipped Cad
     }
     expect((await send(`${url}/overview`)).headers.location).toBe('/oauth2/start?rd=%2Foverview');
     expect((await send(`${url}/cli/bulkhead.mjs`)).status).toBe(200);
+    // Only Bulkhead's own answers have a request id.
+    const webhook = await send(`${url}/api/v1/remotes/unknown/webhook`, { body: {} });
+    expect(webhook.headers).toHaveProperty('x-request-id');
   });
 
   test('a client cannot choose its address', async () => {

@@ -13,6 +13,8 @@ jobs:
     timeout-minutes: 90
     permissions:
       contents: read
+    outputs:
+      checksums: ${{ steps.checksums.outputs.list }}
     steps:
       - uses: actions/checkout@v5
         with:
@@ -56,6 +58,10 @@ jobs:
           docker compose cp caddy:/data/caddy/pki/authorities/local/root.crt "$NODE_EXTRA_CA_CERTS"
           npm run check:package -- --running
 
+      # A later job could replace the artifact, but not this job's output.
+      - id: checksums
+        working-directory: release
+        run: echo "list=$(sha256sum -- * | base64 --wrap=0)" >> "$GITHUB_OUTPUT"
       - uses: actions/upload-artifact@v4
         with:
           name: release
@@ -90,7 +96,7 @@ jobs:
           exit-code: "1"
 
   publish:
-    needs: scan
+    needs: [build, scan]
     runs-on: ubuntu-24.04
     timeout-minutes: 20
     permissions:
@@ -103,6 +109,10 @@ jobs:
       - uses: actions/download-artifact@v5
         with:
           name: release
+      - name: Check that these are the files that were built
+        env:
+          CHECKSUMS: ${{ needs.build.outputs.checksums }}
+        run: base64 --decode <<< "$CHECKSUMS" | sha256sum --check --strict
       - uses: sigstore/cosign-installer@v4.1.2
 
       - name: Push the image that was scanned, and sign its digest

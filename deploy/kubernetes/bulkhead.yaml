@@ -35,6 +35,7 @@ spec:
             - { name: http, containerPort: 3000 }
           envFrom:
             - configMapRef: { name: bulkhead }
+            - secretRef: { name: bulkhead-settings, optional: true }
           env:
             - { name: BULKHEAD_DRAIN_DELAY_SECONDS, value: "5" }
             - { name: BULKHEAD_DRAIN_SECONDS, value: "20" }
