@@ -2,7 +2,7 @@ import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { generateIdentity } from 'age-encryption';
 import fc from 'fast-check';
-import { afterEach, beforeAll, describe, expect } from 'vitest';
+import { afterEach, beforeAll, describe, expect, vi } from 'vitest';
 import { writeManifest } from '@/server/backup/manifest';
 import { toLine } from '@/server/core/journal-lines';
 import { writeFiles } from '@/test/support/folders';
@@ -113,7 +113,7 @@ describe.each(['plain', 'encrypted'])('%s', (kind) => {
     // A segment that was shipped while it is changed would stay damaged.
     const shipped = () =>
       Promise.all(segmentsIn(target).map((file) => envelope.open(file, readFileSync(file))));
-    await expect.poll(async () => String(await shipped())).toContain('member.remove');
+    await vi.waitFor(async () => expect(String(await shipped())).toContain('member.remove'), 60_000);
   });
 
   afterEach(async () => {

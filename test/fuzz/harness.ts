@@ -18,6 +18,7 @@ export function fuzzedServer(settingsOf = () => ({})) {
   beforeAll(async () => {
     world.embedder = await startMockEmbedder();
     world.server = await TestServer.start({
+      BULKHEAD_LOG_ERROR_TEXT: 'on',
       ...world.embedder.settings,
       BULKHEAD_BACKUP_URL: world.target,
       BULKHEAD_INDEX_LAYOUT: 'shared',
