@@ -1,3 +1,4 @@
+import { clamp } from 'es-toolkit';
 import { notFound } from '@/server/core/errors';
 import type { GrantedScope, TenantGrant } from '@/server/core/grant';
 import { type PageRequest, toPage } from '@/server/core/page';
@@ -14,6 +15,9 @@ export interface RepoAddress {
 }
 
 type FolderEntry = { type: 'folder'; path: string } | ({ type: 'file'; path: string } & File);
+
+/** Rows that were lost never agree with their file's count. */
+const FILE_READS = 3;
 
 /** Sorts after every path inside the folder, because `0` follows `/`. */
 const pastFolder = (folder: string) => `${folder.slice(0, -1)}0`;
@@ -107,21 +111,30 @@ export async function repoReader({ read: sql }: Database, grant: TenantGrant) {
       { cursor, limit, line }: PageRequest & { line?: number },
     ) {
       const { scope, where } = await locate(address);
-      const file = await sql.file.findFirst({ where: { ...where, sourcePath } });
-      if (!file) throw notFound('file');
-      if (cursor && !/^\d{1,9}$/.test(cursor)) throw badCursor();
       const atLine = {
         where: { ...where, sourcePath, lineEnd: { gte: line } },
         orderBy: { ordinal: 'asc' },
       } as const;
-      const sought = (line && (await sql.chunk.findFirst(atLine))?.ordinal) || 0;
-      const skipped = cursor ? Number(cursor) : sought - (sought % limit);
-      const rows = await sql.chunk.findMany({
-        where: { ...where, sourcePath, ordinal: { gte: skipped } },
-        orderBy: { ordinal: 'asc' },
-        take: limit + 1,
-      });
-      return { file, skipped, ...toPage(stamped(scope, rows), limit, ({ ordinal }) => String(ordinal + 1)) };
+      for (let tries = 1; ; tries++) {
+        const file = await sql.file.findFirst({ where: { ...where, sourcePath } });
+        if (!file) throw notFound('file');
+        if (cursor && !/^\d{1,9}$/.test(cursor)) throw badCursor();
+        const sought = (line && (await sql.chunk.findFirst(atLine))?.ordinal) || 0;
+        const skipped = cursor ? Number(cursor) : sought - (sought % limit);
+        const rows = await sql.chunk.findMany({
+          where: { ...where, sourcePath, ordinal: { gte: skipped } },
+          orderBy: { ordinal: 'asc' },
+          take: limit + 1,
+        });
+        // If they disagree, a push has replaced or deleted the file between the two reads.
+        const agree = rows.length === clamp(file.chunkCount - skipped, 0, limit + 1);
+        if (agree || tries === FILE_READS)
+          return {
+            file,
+            skipped,
+            ...toPage(stamped(scope, rows), limit, ({ ordinal }) => String(ordinal + 1)),
+          };
+      }
     },
   };
 }
