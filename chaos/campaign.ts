@@ -16,7 +16,6 @@ import { awaitRecovery } from './recovery';
 import { startRun } from './run';
 import { rounds } from './schedule';
 
-const TENANTS = 50;
 /** Faults go on until there have been enough operations too, up to this many times as many as were asked for. */
 const MOST_OVERRUN = 3;
 
@@ -60,8 +59,8 @@ function faultFigures(played) {
 }
 
 /** Injects faults under load until there have been enough of both, then checks all that is stored. */
-export async function campaign(setUp, { seed, faults, operations }, place) {
-  const run = await startRun(setUp, { seed, tenants: TENANTS }, place);
+export async function campaign(setUp, { seed, tenants, faults, operations }, place) {
+  const run = await startRun(setUp, { seed, tenants }, place);
   const { client, verdict } = run;
   const before = client.counts.answered;
   const answered = () => client.counts.answered - before;
