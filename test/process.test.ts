@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
@@ -91,6 +92,20 @@ test.skipIf(isExternal)('a crashed Chroma is restarted, and Ctrl-C leaves no chi
   await server.stop('SIGINT');
   expect([server.process.exitCode, chromaPidOf(server)]).toEqual([0, undefined]);
 });
+
+test.skipIf(isExternal || process.platform !== 'linux')(
+  'a Chroma that runs but cannot write is restarted',
+  async () => {
+    const { server } = await serverWithMockEmbedder();
+    const tenant = await server.tenant();
+    await tenant.push({ 'a.md': 'anchor chain' });
+    execFileSync('prlimit', [`--pid=${chromaPidOf(server)}`, '--fsize=0']);
+    await tenant.push({ 'b.md': 'bilge pump' });
+    await untilIndexed(tenant);
+    expect(pathsOf(await tenant.search('pump', { mode: 'vector', limit: 1 }))).toEqual(['b.md']);
+    expect(server.output).toContain('Chroma fails to write; restarting it');
+  },
+);
 
 test('what stops a start is told in one line', async () => {
   const server = await ownServer();

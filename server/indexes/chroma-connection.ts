@@ -7,6 +7,7 @@ import {
   ChromaNotFoundError,
   ChromaQuotaExceededError,
   ChromaRateLimitError,
+  ChromaServerError,
   ChromaUnauthorizedError,
   ChromaUniqueError,
 } from 'chromadb';
@@ -67,6 +68,7 @@ export class ChromaConnection {
   constructor(
     url: string,
     private readonly settings: Settings['chroma'],
+    private readonly onFailedWrite: (error: unknown) => void = () => {},
   ) {
     const { hostname: host, port, protocol } = new URL(url);
     const { token, tokenHeader, tenant, database } = settings;
@@ -84,16 +86,16 @@ export class ChromaConnection {
   }
 
   read<Result>(collection: string, work: Work<Result>) {
-    return this.within(DEADLINE_MS.records, `read ${collection}`, work);
+    return this.watched(this.within(DEADLINE_MS.records, `read ${collection}`, work));
   }
 
   write<Result>(collection: string, work: Work<Result>) {
-    return this.within(DEADLINE_MS.records, `write ${collection}`, work);
+    return this.watched(this.within(DEADLINE_MS.records, `write ${collection}`, work));
   }
 
   /** For calls that list or open collections. */
   catalogue<Result>(work: Work<Result>) {
-    return this.within(DEADLINE_MS.catalogue, 'catalogue', work);
+    return this.watched(this.within(DEADLINE_MS.catalogue, 'catalogue', work));
   }
 
   /** Unlike a heartbeat, this needs the token. */
@@ -136,6 +138,15 @@ export class ChromaConnection {
 
   private within<Result>(milliseconds: number, lane: string, work: Work<Result>) {
     return this.explained(withDeadline(milliseconds, (signal) => this.send(lane, work, signal)));
+  }
+
+  /** For the calls that indexing makes. Not for searches, whose filters are a tenant's to choose. */
+  private watched<Result>(call: Promise<Result>) {
+    return call.catch((outage: Outage) => {
+      const { cause } = outage;
+      if (cause instanceof ChromaServerError || cause instanceof DeadlinePassed) this.onFailedWrite(cause);
+      throw outage;
+    });
   }
 
   private explained<Result>(call: Promise<Result>) {

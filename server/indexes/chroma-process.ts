@@ -1,14 +1,16 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import Sqlite from 'better-sqlite3';
 import getPort from 'get-port';
-import { StartupError } from '@/server/core/errors';
+import { messageOf, StartupError } from '@/server/core/errors';
+import { freeBytes, LEAST_FREE_BYTES } from '@/server/core/free-space';
 import { log } from '@/server/core/log';
 import { workerFile } from '@/server/core/package-files';
 import type { ChromaBuild } from './chroma-build';
+import { Remedies } from './chroma-remedies';
 
 const LOOPBACK = '127.0.0.1';
 const START_TIMEOUT_MS = 60_000;
@@ -31,6 +33,7 @@ export class ChromaProcess {
   private child: ChildProcess | undefined;
   private lastWords = '';
   private isWiping = false;
+  private readonly remedies = new Remedies();
   private readonly stopping = new AbortController();
 
   private constructor(
@@ -76,6 +79,12 @@ export class ChromaProcess {
     }
   }
 
+  /** For a write that Chroma failed or never answered. */
+  noteFailedWrite(error: unknown) {
+    this.remedies.noteFailedWrite();
+    if (/disk is full|No space left/.test(messageOf(error))) this.remedies.noteFullDisk();
+  }
+
   /** Chroma leaves a deleted collection's folder, vectors and all, on disk. */
   removeOrphans() {
     const data = join(this.folder, 'data');
@@ -97,10 +106,24 @@ export class ChromaProcess {
 
   private async supervise() {
     while (await sleep(WATCH_INTERVAL_MS, true, { signal: this.stopping.signal }).catch(() => false)) {
+      // On a full disk a start would fail, and its files would be blamed.
+      if ((await freeBytes(dirname(this.folder)).catch(() => Infinity)) < LEAST_FREE_BYTES) {
+        this.remedies.noteFullDisk();
+        continue;
+      }
+      if (this.isWiping || this.stopping.signal.aborted) continue;
       // With its folder deleted it would run on, unable to write.
-      if (this.isWiping || (this.isRunning && existsSync(join(this.folder, 'data')))) continue;
-      log.warn({ lastWords: this.lastWords }, 'Chroma stopped or lost its files; restarting it');
+      const isUp = this.isRunning && existsSync(join(this.folder, 'data'));
+      const remedy = isUp ? this.remedies.next() : 'restart';
+      if (!remedy) continue;
+      const trouble = isUp ? 'fails to write' : 'stopped or lost its files';
+      const action = remedy === 'wipe' ? 'rebuilding its files from the database' : 'restarting it';
+      log.warn({ lastWords: this.lastWords }, `Chroma ${trouble}; ${action}`);
       try {
+        if (remedy === 'wipe') {
+          await this.kill();
+          rmSync(this.folder, { recursive: true, force: true });
+        }
         if (await this.launchOrWipe()) this.onRestart();
       } catch (err) {
         log.error({ err }, 'Chroma could not be restarted');
@@ -147,7 +170,9 @@ export class ChromaProcess {
       const answer = await fetch(`${this.url}/api/v2/heartbeat`, { signal: AbortSignal.timeout(1000) }).catch(
         () => null,
       );
-      if (answer?.ok) return true;
+      if (!answer?.ok) continue;
+      this.remedies.noteFreshProcess();
+      return true;
     }
     return false;
   }

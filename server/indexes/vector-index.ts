@@ -48,8 +48,9 @@ export class VectorIndex {
     chromaUrl: string,
     { layout, chroma }: Pick<Settings, 'layout' | 'chroma'>,
     private readonly onDeleted: () => void,
+    onFailedWrite?: (error: unknown) => void,
   ) {
-    this.chroma = new ChromaConnection(chromaUrl, chroma);
+    this.chroma = new ChromaConnection(chromaUrl, chroma, onFailedWrite);
     this.layout = layout;
     this.limits = chroma.limits;
   }

@@ -61,8 +61,11 @@ async function startIndexes(
     startSwitchable({ ...settings, embedder: choices.inUse }, reporter, onStop),
     settings.chromaUrl ? undefined : startChroma(settings, reporter, onStop),
   ]);
-  const vectors = new VectorIndex(ownChroma?.url ?? settings.chromaUrl ?? '', settings, () =>
-    ownChroma?.removeOrphans(),
+  const vectors = new VectorIndex(
+    ownChroma?.url ?? settings.chromaUrl ?? '',
+    settings,
+    () => ownChroma?.removeOrphans(),
+    (error) => ownChroma?.noteFailedWrite(error),
   );
   const keywords = new KeywordIndex(join(settings.home, 'index/keyword'), store.history);
   onStop(() => keywords.close());

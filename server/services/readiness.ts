@@ -1,13 +1,11 @@
 import { withDeadline } from '@/server/core/deadline';
-import { freeBytes } from '@/server/core/free-space';
+import { freeBytes, LEAST_FREE_BYTES } from '@/server/core/free-space';
 import { log } from '@/server/core/log';
 import type { Dependency } from '@/server/core/outage';
 import type { Parts } from './parts';
 
 const FRESH_MS = 1000;
 const DEADLINE_MS = 3000;
-/** With less, a keyword index cannot follow a push. */
-const LEAST_FREE_BYTES = 16 * 2 ** 20;
 
 /** Asks a dependency at most once a second, however many ask about it. */
 function watched(dependency: Dependency, check: () => Promise<boolean>) {
