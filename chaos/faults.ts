@@ -1,9 +1,9 @@
 import { rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { signal } from './daemon';
-import { search } from './files';
+import { push, search } from './files';
 import { remember } from './memories';
-import { answers } from './patience';
+import { answers, eventually } from './patience';
 
 const nothing = () => false;
 const anyError = ({ status }) => status !== undefined;
@@ -12,6 +12,13 @@ const onNode = (node) => (attempt) => attempt.node === node;
 const once = (run, node) => ({ random: run.probeRandom, node, retries: false });
 const trySearch = (run) => search(run, once(run), run.probe, { mode: 'hybrid' });
 const tryWrite = (run, node) => remember(run, once(run, node), run.probe, 'private');
+
+/** A database may go on for a while in the space that its files already hold. */
+async function writeUntilRefused(run, node) {
+  const isRefused = async () => !(await push(run, once(run, node), run.probe, { replaced: run.probe.files }));
+  const bites = await eventually(isRefused, run.patience.answerMs, 0);
+  run.verdict.check('failures', bites, () => 'A full disk refused no write, so that fault showed nothing');
+}
 
 async function terminate({ verdict, patience }, { name, daemon }) {
   const timer = setTimeout(() => daemon.stop(), patience.exitMs);
@@ -125,7 +132,7 @@ export const FAULTS = {
   "fill the home's disk": {
     target: 'node',
     excuses: (node) => (attempt) => attempt.node === node && anyError(attempt),
-    probe: tryWrite,
+    probe: writeUntilRefused,
     inject: (_, node) => node.fillDisk(),
   },
 
@@ -144,7 +151,7 @@ export const FAULTS = {
     target: 'postgres',
     needsReplicas: true,
     excuses: () => anyError,
-    probe: tryWrite,
+    probe: writeUntilRefused,
     inject: ({ deployment: { postgres } }) => postgres.fillDisk(),
   },
 };

@@ -6,12 +6,12 @@ import { askToForget, forget, purge, readSession, recall, remember } from './mem
 import { issueToken, revokeToken, tryToken } from './tokens';
 
 /** Each sends its next task as soon as the last is answered, or is waiting out a fault. */
-const WORKERS = 10;
-const MOST_WAITING_TASKS = 20;
+const WORKERS = 6;
+const MOST_WAITING_TASKS = 30;
 const PAUSE_IN_OUTAGE_MS = 250;
 /** The others give up at the first failure, which leaves a write's outcome unknown. */
 const SHARE_THAT_RETRIES = 0.8;
-const BACKUP_PAUSE_MS = 30_000;
+const BACKUP_PAUSE_MS = 60_000;
 
 const filesToWrite = ({ random }, agent) =>
   random.shuffled(random.chance(0.6) ? agent.tenant.files : agent.files);
