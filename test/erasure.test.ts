@@ -1,6 +1,7 @@
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { collectionOf, startChroma } from './support/chroma';
 import { isExternal } from './support/engines';
 import { folderWith } from './support/folders';
 import { contentOf, ended, LAYOUTS, ownServer, untilIndexed } from './support/lifecycle';
@@ -164,4 +165,19 @@ test('a Neo.mjs bundle is imported under its owners and embedded afresh; a cut-o
   ]);
   expect(Object.keys(await contentOf(acme, 'acme/docs')).sort()).toEqual(['a.md', 'tide.py']);
   expect(Object.keys(await contentOf(await server.agent('acme'), 'acme/docs'))).toEqual(['a.md']);
+});
+
+test('an erasure also reaches what a Chroma of your own still holds from before a recovery', async () => {
+  const chroma = await startChroma();
+  onTestFinished(chroma.close);
+  const server = await ownServer({ CHROMA_URL: chroma.url, BULKHEAD_ERASE_GRACE_HOURS: '0' });
+  const [doomed, other] = [await server.tenant(), await server.tenant()];
+  for (const agent of [doomed, other]) await agent.push({ 'a.md': 'anchor' });
+  const before = [await collectionOf(server, doomed.slug), await collectionOf(server, other.slug)];
+  await server.operator.trpc.backups.create.mutate();
+  await server.stop();
+  await restoreOnHost(server);
+  await server.start();
+  await server.operator.trpc.tenants.erase.mutate({ tenant: doomed.slug, confirm: doomed.slug });
+  await expect.poll(() => Promise.all(before.map(({ collection }) => collection.count()))).toEqual([0, 1]);
 });

@@ -16,6 +16,7 @@ import { DeadlinePassed, withDeadline } from '@/server/core/deadline';
 import { Outage } from '@/server/core/outage';
 import type { Settings } from '@/server/core/settings';
 import { StallGuard } from '@/server/core/stall-guard';
+import { type ChromaAddress, type Nearest, type NearestQuery, postQuery } from './chroma-query';
 
 /** The collection that SQL names for a scope is not in Chroma. */
 export class VectorsLost extends Outage {
@@ -29,6 +30,11 @@ const BACK_OFF_MS = { first: 25, longest: 1000 };
 
 type Preflight = Awaited<ReturnType<ChromaClient['getPreflightChecks']>>;
 type Work<Result> = (client: ChromaClient) => Promise<Result>;
+
+interface SearchCalls {
+  open(): Promise<{ id: string }>;
+  nearest(collectionId: string, query: NearestQuery): Promise<Nearest>;
+}
 
 /** The library takes a signal for a whole client only, so each call has its own. They share what Chroma said of itself. */
 class OneCallClient extends ChromaClient {
@@ -60,7 +66,7 @@ function explain(error: unknown): Outage {
 
 /** Every call to Chroma: with its credential, within its limit of calls at once, and by a deadline. */
 export class ChromaConnection {
-  private readonly address;
+  private readonly address: ChromaAddress;
   private readonly known: { preflight?: Preflight } = {};
   private readonly lanes = new Map<string, { inTurn: LimitFunction; calls: number }>();
   private readonly searches = new StallGuard();
@@ -79,10 +85,16 @@ export class ChromaConnection {
   }
 
   /** Runs all of one search's calls under one deadline. */
-  search<Result>(work: (call: <Part>(lane: string, part: Work<Part>) => Promise<Part>) => Promise<Result>) {
-    return this.explained(
-      this.searches.run((signal) => work((lane, part) => this.send(`read ${lane}`, part, signal))),
-    );
+  search<Result>(collection: string, work: (calls: SearchCalls) => Promise<Result>) {
+    const lane = `read ${collection}`;
+    const callsUntil = (signal: AbortSignal): SearchCalls => ({
+      open: () => this.send(lane, (client) => client.getCollection({ name: collection }), signal),
+      // After a failure the library asks again, and tells what is wrong.
+      nearest: async (id, query) =>
+        (await this.inLane(lane, () => postQuery(this.address, id, query, signal))) ??
+        this.send(lane, (client) => client.collection(id).query(query), signal),
+    });
+    return this.explained(this.searches.run((signal) => work(callsUntil(signal))));
   }
 
   read<Result>(collection: string, work: Work<Result>) {

@@ -14,7 +14,7 @@ const KEYS = {
   kb: [...MEMORY_KEYS, ['languages', 'language'], ['types', 'type']],
 } as const;
 
-/** Chroma has no prefix match, so each level of a path is a key. Deeper levels are left to the re-check. */
+/** Chroma has no prefix match, so each level of a path is a key, with a digest as its value. Deeper levels are left to the re-check. */
 const PATH_LEVELS = { memory: 0, kb: 10 };
 /** Chroma Cloud's quota. One longer value would get a whole batch refused. */
 const VALUE_BYTES = 8182;
@@ -30,7 +30,7 @@ const predicate = (key: string, value: string): Predicate => [
 const levelsOf = (substrate: Substrate, path: string) =>
   pathPrefixes(path)
     .slice(0, PATH_LEVELS[substrate])
-    .map((prefix, level) => predicate(`path${level}`, prefix));
+    .map((prefix, level) => predicate(`path${level}`, sha256(prefix).slice(0, 20)));
 
 export const facetMetadata = (substrate: Substrate, chunk: Faceted): Record<string, string> =>
   Object.fromEntries([

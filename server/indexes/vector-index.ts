@@ -5,7 +5,7 @@ import { allowsNothing, type ChunkFilter, type Faceted, narrow } from '@/server/
 import type { GrantedScope } from '@/server/core/grant';
 import type { Settings } from '@/server/core/settings';
 import { ChromaConnection, VectorsLost } from './chroma-connection';
-import { allOf, collectionName, conditionsIn } from './layout';
+import { allOf, collectionName, conditionsIn, mayHoldStrays } from './layout';
 import { facetMetadata, facetQueries } from './vector-facets';
 
 export { VectorsLost };
@@ -63,22 +63,20 @@ export class VectorIndex {
     const name = collectionName(this.layout, model, scope);
     const own = conditionsIn(name, scope);
     const nResults = Math.min(limit, this.limits.results);
-    const searching = this.chroma.search(async (call) => {
+    const searching = this.chroma.search(name, async ({ open, nearest }) => {
       if (this.ids.get(name) !== collectionId) {
-        const { id } = await call(name, (client) => client.getCollection({ name }));
+        const { id } = await open();
         this.ids.set(name, id);
         if (id !== collectionId) throw new VectorsLost();
       }
       return Promise.all(
         facetQueries(scope.substrate, allowed, this.limits.predicates - own.length).map((conditions) =>
-          call(name, (client) =>
-            client.collection(collectionId).query({
-              queryEmbeddings: [Array.from(vector)],
-              nResults,
-              where: allOf([...own, ...conditions]),
-              include: ['distances'],
-            }),
-          ),
+          nearest(collectionId, {
+            queryEmbeddings: [Array.from(vector)],
+            nResults,
+            where: allOf([...own, ...conditions]),
+            include: ['distances'],
+          }),
         ),
       );
     });
@@ -139,6 +137,14 @@ export class VectorIndex {
       ? this.chroma.write(name, (client) => client.collection(id).delete({ where }))
       : this.drop(name));
     this.onDeleted();
+  }
+
+  /** A recovery gives scopes new ids, and a Chroma that is not our own keeps the records of the old ones. */
+  async clearStrays(tenantId: string, liveScopeIds: Set<string>) {
+    for (const [id, name] of await this.namesById([])) {
+      if (mayHoldStrays(name, liveScopeIds))
+        await this.chroma.write(name, (client) => client.collection(id).delete({ where: { tenantId } }));
+    }
   }
 
   /**

@@ -121,11 +121,17 @@ export class Indexer {
       const upkeep = store.upkeep(backgroundGrant(tenantId));
       const scopes = await upkeep.scopes();
       await this.clear(scopes);
-      return deleteRows().catch(async (error) => {
-        await upkeep.queue(scopes);
-        for (const scope of scopes) this.queue.wake(scope);
-        throw error;
-      });
+      const clearStrays = async () => {
+        const live = new Set((await store.indexingOverview.versions()).map(({ id }) => id));
+        await this.parts.vectors.clearStrays(tenantId, live).catch(explainOutage);
+      };
+      return clearStrays()
+        .then(deleteRows)
+        .catch(async (error) => {
+          await upkeep.queue(scopes);
+          for (const scope of scopes) this.queue.wake(scope);
+          throw error;
+        });
     });
   }
 
