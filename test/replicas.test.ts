@@ -1,6 +1,9 @@
 import { randomBytes } from 'node:crypto';
+import { mkdirSync, rmdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import getPort from 'get-port';
+import pg from 'pg';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { startMockEmbedder } from './support/embedder';
 import { isExternal, newDatabases } from './support/engines';
@@ -16,7 +19,14 @@ import {
   untilJobsEnd,
 } from './support/lifecycle';
 import { runCli } from './support/server';
-import { filesHolding, openAlerts, removeFromHome, restoreOnHost, wipeRows } from './support/wipes';
+import {
+  copyDatabase,
+  filesHolding,
+  openAlerts,
+  removeFromHome,
+  restoreOnHost,
+  wipeRows,
+} from './support/wipes';
 
 async function sharedSettings(changes = {}) {
   const [embedder, databases] = [await startMockEmbedder(), await newDatabases()];
@@ -230,6 +240,36 @@ describe.runIf(isExternal)('two replicas', () => {
     expect(stderr).toContain('Stop every replica first');
   });
 
+  test('restore a tenant that is writing all the while', async () => {
+    const { one, agents, tenant } = await twoReplicas();
+    let isDone = false;
+    const writing = times(4, async (lane) => {
+      while (!isDone) await agents[lane % 2].remember('note');
+    });
+    for (let round = 0; round < 3; round++)
+      expect((await one.operator.trpc.restores.preview.query({ tenant })).gaps).toEqual([]);
+    isDone = true;
+    await writing;
+  });
+
+  test("one tenant's long write holds up no other, even while an operator waits", async () => {
+    const { one, agent, agents, tenant, settings } = await twoReplicas();
+    const bystander = await one.tenant();
+    await agent.remember('first');
+    const blocker = new pg.Client(settings.DATABASE_URL);
+    await blocker.connect();
+    await blocker.query(`BEGIN; SELECT 1 FROM "Ledger" WHERE stream = '${tenant}' FOR UPDATE`);
+    const waiting = [agents[1].remember('held up')];
+    await expect
+      .poll(() => one.sql("SELECT 1 FROM pg_locks WHERE locktype = 'transactionid' AND NOT granted"))
+      .not.toEqual([]);
+    waiting.push(one.tenant());
+    for (let count = 0; count < 5; count++) await sleep(100).then(() => bystander.remember('note'));
+    await blocker.end();
+    await Promise.all(waiting);
+    expect(await agent.remembered()).toEqual(['first', 'held up']);
+  });
+
   test('wait when the database is lost, and both start once one has restored it', async () => {
     const { one, replicas, agent, agents } = await twoReplicas();
     await agent.remember('only in the journal');
@@ -280,5 +320,33 @@ test.runIf(isExternal)(
     expect([(await api.audit.verify.query({ heads })).faults, await openAlerts(moved)]).toEqual([[], []]);
     const { id } = await api.backups.drill.mutate();
     await expect.poll(() => api.jobs.get.query({ id })).toMatchObject({ status: 'succeeded' });
+  },
+);
+
+test.runIf(isExternal)(
+  'a database that was put back while the target was away never overwrites the journal',
+  async () => {
+    const { settings } = await sharedSettings();
+    const server = await ownServer(settings);
+    const agent = await server.tenant();
+    await server.stop();
+    const putBack = await copyDatabase(server);
+    await server.start();
+    await agent.remember('heron71');
+    await server.stop();
+    await putBack();
+
+    // A folder in a segment's place makes the journal unreadable.
+    const obstacle = join(settings.BULKHEAD_BACKUP_URL, 'journal', agent.slug, '000000009999.jsonl');
+    mkdirSync(obstacle);
+    await server.start();
+    for (const text of ['other', 'history']) await agent.remember(text);
+    rmdirSync(obstacle);
+    await server.restart();
+    await expect
+      .poll(() => openAlerts(server))
+      .toMatchObject([{ detail: expect.stringContaining('another history') }]);
+    expect(filesHolding(settings.BULKHEAD_BACKUP_URL, 'heron71')).toHaveLength(1);
+    expect(await agent.remembered()).toEqual(['history', 'other']);
   },
 );

@@ -97,8 +97,10 @@ export class JobRunner {
       PROGRESS_SAVE_MS,
     );
     const progress = new Progress(save, cutOff);
-    const checkpoint = (result: Result, pausedTenantId: string | null) =>
-      update({ result: JSON.stringify(result), pausedTenantId });
+    const checkpoint = (result: Result, pausedTenantId: string | null) => {
+      cutOff.throwIfAborted();
+      return update({ result: JSON.stringify(result), pausedTenantId });
+    };
 
     let outcome: Partial<Job>;
     try {

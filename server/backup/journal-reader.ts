@@ -28,8 +28,10 @@ export async function segmentsOf({ target, folder }: JournalPlace, stream: strin
     target,
     key: `${folder}/${stream}/${name}`,
     firstSeq: firstSeqOf(name),
-    /** It holds nothing after this. */
-    lastSeq: firstSeqOf(names[at + 1] ?? '') - 1 || Infinity,
+    /** It holds nothing after this. A plain and an encrypted copy can have the same first entry. */
+    lastSeq:
+      firstSeqOf(names.slice(at + 1, at + 3).find((next) => firstSeqOf(next) > firstSeqOf(name)) ?? '') - 1 ||
+      Infinity,
   }));
 }
 

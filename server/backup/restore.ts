@@ -102,11 +102,12 @@ async function restoreTenant(
   return { ...counts, memoriesDeletedSince: rebuild.deletedSince.size };
 }
 
-/** Where a stream's journal ends now, with all of it on disk. */
+/** Where a stream's journal ends now, with all of it written. */
 const liveSeqOf = (parts: BackupParts, grant: DeploymentGrant) => async (stream: string) => {
-  const seq = await parts.store.loader(grant).seqOf(stream);
-  await parts.store.journal?.flush();
-  return Math.max(seq, parts.store.journal?.heads.get(stream)?.seq ?? 0);
+  const { journal, loader } = parts.store;
+  const seq = Math.max(await loader(grant).seqOf(stream), journal?.heads.get(stream)?.seq ?? 0);
+  await journal?.flush();
+  return seq;
 };
 
 export const previewRestore = (

@@ -1,4 +1,4 @@
-import { messageOf } from '@/server/core/errors';
+import { messageOf, StartupError } from '@/server/core/errors';
 import type { DeploymentGrant } from '@/server/core/grant';
 import { sha256 } from '@/server/core/ids';
 import type { Sealer } from '@/server/core/sealed';
@@ -36,12 +36,15 @@ export function modelChoiceKeeper(store: Store, settings: Settings, sealer: Seal
   ): Promise<ModelSettings | undefined> {
     const choice = await store.modelChoices(system).get(id);
     if (choice?.settingsDigest !== settingsDigest) return undefined;
-    return sealer
-      .open<ModelRequest>(choice.sealed)
-      .then(
-        completed,
-        (error) => void say(`The embedding model that an operator chose is not used. ${messageOf(error)}`),
-      );
+    return sealer.open<ModelRequest>(choice.sealed).then(completed, async (error) => {
+      // With another model than theirs, this replica would undo the others' indexing.
+      if (id === 'active' && (await store.locks.replicas()) > 1)
+        throw new StartupError(
+          'Bad setting BULKHEAD_SECRET: it does not open the choice of embedding model that the other replicas use.',
+        );
+      say(`The embedding model that an operator chose is not used. ${messageOf(error)}`);
+      return undefined;
+    });
   }
 
   const active = async (say?: (line: string) => void) => (await read('active', say)) ?? settings.embedder;

@@ -19,6 +19,9 @@ export async function joinDeployment({ locks }: Store, settings: Settings) {
     BULKHEAD_INDEX_LAYOUT: layout,
     BULKHEAD_EMBED_PROVIDER: embedder.provider,
     BULKHEAD_EMBED_MODEL: embedder.model ?? '',
+    BULKHEAD_EMBED_URL: embedder.url ?? '',
+    // Only whether there is one, so that keys can be changed replica by replica.
+    BULKHEAD_BACKUP_AGE_KEY: backups.ageKey ? 'set' : '',
     BULKHEAD_EMBED_WINDOW: String(embedder.windowTokens),
   };
   const differing = await locks.join(chromaUrl && secret && backups.url ? terms : undefined);

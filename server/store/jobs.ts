@@ -40,7 +40,9 @@ export function jobLog(database: Database, grant: DeploymentGrant) {
         return { value: job, audit: concerned ? [entry, { ...entry, tenantId: concerned.id }] : [entry] };
       }),
 
-    update: (id: string, data: Partial<Job>) => write((sql) => sql.job.update({ where: { id }, data })),
+    /** It fails for a job that has ended, perhaps on another replica. */
+    update: (id: string, data: Partial<Job>) =>
+      write((sql) => sql.job.update({ where: { id, status: 'running' }, data })),
 
     noteProgress: (id: string, data: Pick<Job, 'step' | 'done' | 'total'>) =>
       write((sql) => sql.job.updateMany({ where: { id, status: 'running' }, data }), 'all progress'),

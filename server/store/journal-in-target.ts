@@ -13,6 +13,7 @@ export type PutSegment = (segment: string, text: string) => Promise<void>;
 const SEGMENT = { entries: 200, characters: 2 ** 18 };
 /** Longer than a request to the target can be under way. */
 const SETTLE_MS = 5 * MINUTE_MS;
+const LATELY_MS = 2000;
 const STREAMS_AT_ONCE = 8;
 const LOCK = 'the journal';
 
@@ -48,15 +49,24 @@ export class JournalInTarget implements Journal {
     }
   }
 
+  /** The last entry up to this one that still waits to be written. */
+  async lastWaiting(stream: string, upTo: number): Promise<{ seq: number; at: string } | undefined> {
+    const where = { stream, seq: { lte: upTo }, shippedAt: null };
+    const row = await this.engine.read.outbox.findFirst({ where, orderBy: { seq: 'desc' } });
+    return row ? JSON.parse(row.entry) : undefined;
+  }
+
   flush() {
     return this.engine.locks.take(LOCK, (lost) => this.shipAll(lost));
   }
 
-  /** As `flush`, unless a replica is at it already. */
+  /** As `flush`, unless a replica is at it already. Says whether the target is known to take entries. */
   async flushUnlessBusy() {
-    const ledgers = await this.engine.read.ledger.findMany();
-    await this.confirm(new Map(ledgers.map((ledger) => [ledger.stream, ledger])));
-    return (await this.engine.locks.tryTake(LOCK, (lost) => this.shipAll(lost).then(() => true))) ?? false;
+    const { read, locks } = this.engine;
+    await this.confirm(new Map((await read.ledger.findMany()).map((ledger) => [ledger.stream, ledger])));
+    if (await locks.tryTake(LOCK, (lost) => this.shipAll(lost).then(() => true))) return true;
+    const where = { shippedAt: { gt: fromNow(-LATELY_MS) } };
+    return (await read.outbox.findFirst({ where, select: { seq: true } })) !== null;
   }
 
   /** A segment that is on its way lands first, so that removing the stream's folder afterwards leaves nothing. */

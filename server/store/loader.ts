@@ -81,14 +81,18 @@ export function loaderOf(database: Database) {
     seqs: async () => new Map((await read.ledger.findMany()).map(({ stream, seq }) => [stream, seq])),
     /** The last entry of each stream that no longer waits in the outbox, and so should be in the journal. */
     async journalledSeqs() {
+      // Ledgers first, since other replicas commit meanwhile.
+      const ledgers = await read.ledger.findMany();
       const waiting = await read.outbox.groupBy({
         by: ['stream'],
         where: { shippedAt: null },
         _min: { seq: true },
       });
       const firstWaiting = new Map(waiting.map(({ stream, _min }) => [stream, _min.seq]));
-      const ledgers = await read.ledger.findMany();
-      return ledgers.map(({ stream, seq }) => ({ stream, seq: (firstWaiting.get(stream) ?? seq + 1) - 1 }));
+      return ledgers.map(({ stream, seq }) => ({
+        stream,
+        seq: Math.min(seq, (firstWaiting.get(stream) ?? Infinity) - 1),
+      }));
     },
     hasHistory: async (chain: string) =>
       (await read.auditEvent.findFirst({ where: { chain }, select: { seq: true } })) !== null,

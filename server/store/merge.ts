@@ -42,6 +42,8 @@ export function merger(
     await change(database, grant, async (sql) => {
       Object.assign(draftOf(sql) ?? {}, { job: terms.jobId });
       await work(sql);
+      // A job that has been cut off stops here, before it commits.
+      terms.onProgress(0);
       return { value: undefined, audit: [{ target: terms.jobId, tenantId, after }] };
     });
   }

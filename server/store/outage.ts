@@ -4,9 +4,10 @@ const ADAPTER = /^(DatabaseNotReachable|ConnectionClosed|SocketTimeout)$/;
 const SQLITE = /^SQLITE_(FULL|IOERR|BUSY|READONLY|CANTOPEN|NOMEM)/;
 /** Classes of SQLSTATE: connection, rollback, resources, shutdown or timeout, and system; then read-only and locks. */
 const POSTGRES = /^((08|40|53|57|58)[0-9A-Z]{3}|25006|25P03|55P03)$/;
+const NETWORK = /^(EPIPE|ECONNABORTED|EHOSTUNREACH|ENETUNREACH)$/;
 /** The pg driver gives these no code. */
 const DRIVER =
-  /^(Connection terminated|timeout exceeded when trying to connect|timeout expired|Client (has encountered a connection error|was closed))/;
+  /^(Connection terminated|timeout exceeded when trying to connect|timeout expired|No connection to PostgreSQL|Client (has encountered a connection error|was closed))/;
 
 export class DatabaseOutage extends Error {}
 
@@ -14,9 +15,18 @@ export class DatabaseOutage extends Error {}
 export function isDatabaseOutage(error: unknown): boolean {
   if (typeof error !== 'object' || error === null) return false;
   if (error instanceof DatabaseOutage) return true;
-  const { code, originalCode = code, kind, message, meta, cause } = Object(error);
+  const {
+    code,
+    originalCode = code,
+    kind,
+    message,
+    meta,
+    cause,
+    clientVersion: isFromPrisma,
+  } = Object(error);
   return (
     [PRISMA, SQLITE, POSTGRES].some((codes) => codes.test(originalCode)) ||
+    (isFromPrisma !== undefined && NETWORK.test(code)) ||
     ADAPTER.test(kind) ||
     DRIVER.test(message) ||
     isDatabaseOutage(meta?.driverAdapterError ?? cause)

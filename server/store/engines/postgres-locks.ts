@@ -1,9 +1,14 @@
 import { setMaxListeners } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { TimeoutError } from 'p-timeout';
 import { sha256 } from '@/server/core/ids';
 import type { Arbiter, Hold, Manner } from './locks';
 import { type PostgresPlace, Session } from './postgres-session';
 
 const REJOIN_MS = 1000;
+/** Tenants choose what to contend for, so past this many connections the others ask again and again. */
+const MOST_WAITERS = 3;
+const POLL_MS = 200;
 const HELD = `FROM pg_locks WHERE locktype = 'advisory' AND granted
   AND database = (SELECT oid FROM pg_database WHERE datname = current_database())`;
 
@@ -20,7 +25,11 @@ export class PostgresArbiter implements Arbiter {
   private readonly rejoining = setInterval(() => this.terms.length > 0 && this.session(), REJOIN_MS).unref();
   private isClosed = false;
 
-  constructor(private readonly place: PostgresPlace) {}
+  /** `onSilence` is called when PostgreSQL has stopped answering without closing the connection. */
+  constructor(
+    private readonly place: PostgresPlace,
+    private readonly onSilence = () => {},
+  ) {}
 
   async acquire(name: string, manner: Manner, giveUp?: AbortSignal): Promise<Hold | undefined> {
     const key = [lockKey(this.place, name)];
@@ -30,7 +39,11 @@ export class PostgresArbiter implements Arbiter {
       `SELECT pg_try_advisory_lock${kind}($1) AS got`,
       key,
     );
-    if (!answer?.got) return manner === 'wait' ? this.waitFor(key, giveUp) : undefined;
+    if (!answer?.got) {
+      if (manner !== 'wait') return undefined;
+      if (this.waiters.size < MOST_WAITERS) return this.waitFor(key, giveUp);
+      return sleep(POLL_MS, undefined, { signal: giveUp }).then(() => this.acquire(name, manner, giveUp));
+    }
     return {
       lost: session.lost,
       // A failure ends the session, and so lets go too.
@@ -84,6 +97,8 @@ export class PostgresArbiter implements Arbiter {
   private session() {
     if (this.main && (!this.main.lost.aborted || this.isClosed)) return this.main;
     this.main = new Session(this.place);
+    const { lost } = this.main;
+    lost.addEventListener('abort', () => lost.reason.cause instanceof TimeoutError && this.onSilence());
     this.declare(this.main).catch(() => {});
     return this.main;
   }

@@ -1,6 +1,7 @@
 // What is done to a PostgreSQL deployment's tables as a whole: migrating, looking them over, and replacing them.
+import { retry } from 'es-toolkit';
 import pg from 'pg';
-import { StartupError } from '@/server/core/errors';
+import { codeOf, StartupError } from '@/server/core/errors';
 import { Prisma } from '@/server/store/generated/client';
 import type { Inspection } from './inspection';
 import { inPostgresWords, MIGRATION_LOG, missingMigrations, stateAfter } from './migrations';
@@ -10,6 +11,7 @@ import { causeOf, connectionTo, type PostgresPlace } from './postgres-session';
 export const RATE_TABLE = '_Rate';
 const TABLES = [...Object.values(Prisma.ModelName), '_Migration', RATE_TABLE];
 const SET_ASIDE = '_set_aside_';
+const LOCK_NOT_AVAILABLE = '55P03';
 const OLDEST_VERSION = 14;
 
 const quoted = pg.escapeIdentifier;
@@ -49,20 +51,29 @@ async function ensureSchema(client: pg.Client, column: Column, schema: string) {
 }
 
 /** One transaction behind one lock, so replicas that start together migrate once. */
-export const migratePostgres = (place: PostgresPlace) =>
+const migrateOnce = (place: PostgresPlace) =>
   withClient(place, async (client, column) => {
     const [version = ''] = await column('SHOW server_version');
     if (Number.parseInt(version, 10) < OLDEST_VERSION)
       throw new Error(`it is PostgreSQL ${version}, and Bulkhead needs ${OLDEST_VERSION} or later`);
     const [encoding] = await column('SHOW server_encoding');
     if (encoding !== 'UTF8') throw new Error(`its encoding is ${encoding}, and Bulkhead needs UTF8`);
-    await client.query(`BEGIN; SELECT pg_advisory_xact_lock(${lockKey(place, 'migration')})`);
+    await client.query(
+      `BEGIN; SELECT pg_advisory_xact_lock(${lockKey(place, 'migration')}); SET LOCAL lock_timeout = '500ms'`,
+    );
     await ensureSchema(client, column, place.schema);
     await client.query(inPostgresWords(MIGRATION_LOG));
     await client.query(inPostgresWords(missingMigrations(await column('SELECT * FROM "_Migration"'))));
     // Unlogged, so that counting a request waits for no disk.
     await client.query(`CREATE UNLOGGED TABLE IF NOT EXISTS ${quoted(RATE_TABLE)}
       (key TEXT PRIMARY KEY, points INTEGER NOT NULL, expire BIGINT); COMMIT`);
+  });
+
+/** The running replicas' queries would queue behind a migration that waits for a backup to end, so it does not. */
+export const migratePostgres = (place: PostgresPlace) =>
+  retry(() => migrateOnce(place), {
+    delay: 2000,
+    shouldRetry: (error) => codeOf(Object(error).cause) === LOCK_NOT_AVAILABLE,
   });
 
 export const inspectPostgres = (place: PostgresPlace) =>

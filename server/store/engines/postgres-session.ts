@@ -75,7 +75,7 @@ export class Session {
   close(cause: unknown = 'it was closed') {
     clearInterval(this.heartbeat);
     if (this.lost.aborted) return;
-    this.ending.abort(new DatabaseOutage(`The connection to PostgreSQL ended: ${causeOf(cause)}`));
+    this.ending.abort(new DatabaseOutage(`The connection to PostgreSQL ended: ${causeOf(cause)}`, { cause }));
     this.client.end().catch(() => {});
   }
 }

@@ -1,6 +1,5 @@
 import { PrismaPg } from '@prisma/adapter-pg';
 import { memoize } from 'es-toolkit';
-import pg from 'pg';
 import { RateLimiterMemory, RateLimiterPostgres } from 'rate-limiter-flexible';
 import { counted } from '@/server/core/counted';
 import { DAY_MS } from '@/server/core/time';
@@ -9,19 +8,31 @@ import { PrismaClient as PostgresClient } from '@/server/store/generated/postgre
 import { type Engine, NO_LIMIT } from './engine';
 import { Locks } from './locks';
 import { lockKey, PostgresArbiter } from './postgres-locks';
+import { Pool } from './postgres-pool';
 import { dropSetAsideAndVacuum, migratePostgres, RATE_TABLE } from './postgres-schemas';
-import { CONNECT_MS, connectionTo, type PostgresPlace, SILENCE } from './postgres-session';
+import { CONNECT_MS, type PostgresPlace, SILENCE } from './postgres-session';
 import { WriteQueue } from './write-queue';
 
 const CONNECTIONS = { read: 8, write: 6, count: 2 };
 const WHOLE_DEPLOYMENT = '';
 
-function poolOf(place: PostgresPlace, max: number, settings: Record<string, string>) {
-  // A connection that breaks while idle is dropped, and the next query opens another.
-  return new pg.Pool({ ...connectionTo(place, settings), max }).on('error', () => {});
-}
+const LOCK_WAIT = '30s';
 
-function clientOn(pool: pg.Pool, { schema }: PostgresPlace) {
+/** All lanes queue behind whoever waits for this lock, so it waits in short spells while one has a long write. */
+const lockPolitely = (key: string) => `DO $$ BEGIN
+  FOR attempt IN 1..15 LOOP
+    BEGIN
+      PERFORM set_config('lock_timeout', (100 * attempt)::text, true);
+      PERFORM pg_advisory_xact_lock(${key});
+      PERFORM set_config('lock_timeout', '${LOCK_WAIT}', true);
+      RETURN;
+    EXCEPTION WHEN lock_not_available THEN PERFORM pg_sleep(0.1 * attempt);
+    END;
+  END LOOP;
+  RAISE lock_not_available;
+END $$`;
+
+function clientOn(pool: Pool, { schema }: PostgresPlace) {
   const adapter = new PrismaPg(pool, { schema });
   const transactionOptions = { maxWait: 2 * CONNECT_MS };
   // Both clients come from one schema, so one's types serve for the other.
@@ -36,22 +47,30 @@ function clientOn(pool: pg.Pool, { schema }: PostgresPlace) {
 export async function openPostgres(place: PostgresPlace): Promise<Engine> {
   await migratePostgres(place);
   const pools = {
-    read: poolOf(place, CONNECTIONS.read, { default_transaction_read_only: 'on' }),
-    write: poolOf(place, CONNECTIONS.write, {
+    read: new Pool(place, CONNECTIONS.read, { default_transaction_read_only: 'on' }),
+    write: new Pool(place, CONNECTIONS.write, {
       default_transaction_isolation: 'read committed',
       idle_in_transaction_session_timeout: SILENCE,
-      lock_timeout: '30s',
+      lock_timeout: LOCK_WAIT,
     }),
-    count: poolOf(place, CONNECTIONS.count, { synchronous_commit: 'off' }),
+    count: new Pool(place, CONNECTIONS.count, { synchronous_commit: 'off' }),
   };
   const [reader, writer] = [clientOn(pools.read, place), clientOn(pools.write, place)];
-  const arbiter = new PostgresArbiter(place);
+  const arbiter = new PostgresArbiter(place, () => {
+    for (const pool of Object.values(pools)) pool.dropConnections();
+  });
 
   const keyOf = (lane: string) => lockKey(place, `write ${lane}`);
-  const queueOf = memoize((lane: string) => {
-    const besideOthers = `pg_advisory_xact_lock_shared(${keyOf(WHOLE_DEPLOYMENT)}), `;
-    return new WriteQueue(writer, `SELECT ${lane && besideOthers}pg_advisory_xact_lock(${keyOf(lane)})`);
-  });
+  const wholeKey = keyOf(WHOLE_DEPLOYMENT);
+  const queueOf = memoize(
+    (lane: string) =>
+      new WriteQueue(
+        writer,
+        lane === WHOLE_DEPLOYMENT
+          ? lockPolitely(wholeKey)
+          : `SELECT pg_advisory_xact_lock_shared(${wholeKey}), pg_advisory_xact_lock(${keyOf(lane)})`,
+      ),
+  );
   const snapshot: Engine['snapshot'] = (work) =>
     reader.$transaction(work, { timeout: DAY_MS, isolationLevel: 'RepeatableRead' as never });
 
