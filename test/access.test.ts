@@ -1,3 +1,5 @@
+import { once } from 'node:events';
+import { get } from 'node:http';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { Caller, password } from './support/caller';
 import { ownServer } from './support/lifecycle';
@@ -122,10 +124,37 @@ test('the set-up link works once, one operator always remains, and the host can 
   expect(await own.sql("SELECT id FROM Identity WHERE deploymentRole = 'operator'")).toHaveLength(1);
 
   const { url } = (await runCli(['recover-access', 'First@example.test', '--json'], own.settings)).json();
-  await own.nobody.trpc.links.resetPassword.mutate({ code: codeIn(url), password: 'a brand new password' });
   expect((await first.rest('GET', '/me')).status).toBe(401);
+  await expect(own.nobody.signIn('first@example.test')).rejects.toThrow();
+  await own.nobody.trpc.links.resetPassword.mutate({ code: codeIn(url), password: 'a brand new password' });
   const back = await own.nobody.signIn('first@example.test', 'a brand new password');
   expect((await back.trpc.audit.list.query({ action: 'host.recover-access' })).items).not.toEqual([]);
   await own.restart();
   expect(own.setupUrl).toBeUndefined();
+});
+
+test('a start prints no link to a log once there are tenants', async () => {
+  const own = await ownServer();
+  await own.tenant();
+  await own.restart();
+  expect(own.setupUrl).toBeUndefined();
+  await expect.poll(() => own.output).toContain('recover-access');
+});
+
+test('after a page has been served, a request that offers an upgrade still goes through its door', async () => {
+  await fetch(`${server.url}/sign-in`);
+  const headers = { connection: 'Upgrade', upgrade: 'h2c' };
+  const [answer] = await once(get(`${server.url}/api/v1/me`, { headers, timeout: 20_000 }), 'response');
+  expect(answer.resume().statusCode).toBe(401);
+  expect((await server.nobody.send('POST', '/api/auth/_log', { level: 'error', code: 'x' })).status).toBe(
+    404,
+  );
+});
+
+test("a tenant's own rebuilds of its index are limited, and an operator's are not", async () => {
+  const { slug: tenant } = await server.tenant();
+  const admin = await server.agent(tenant, { scopes: ['admin'] });
+  for (let count = 0; count < 10; count++) await admin.trpc.indexing.rebuild.mutate({ tenant });
+  await expect(admin.trpc.indexing.rebuild.mutate({ tenant })).rejects.toThrow('Too many index rebuilds');
+  await server.operator.trpc.indexing.rebuild.mutate({ tenant });
 });

@@ -79,6 +79,16 @@ describe.each(['jwt', 'opaque'])('a bearer token of the %s kind', (format) => {
     );
   });
 
+  test('that was never used does not bring back a group that a later one lacks', async () => {
+    const subject = accountIn([]);
+    await (await bearer(subject, { secondsAgo: 600 })).trpc.me.query();
+    provider.accounts.get(subject).groups = ['ops'];
+    const unused = await bearer(subject, { secondsAgo: 300 });
+    provider.accounts.get(subject).groups = [];
+    for (const caller of [await bearer(subject), unused])
+      expect(await caller.trpc.me.query()).toMatchObject({ deploymentRole: null });
+  });
+
   test('without a group drops the role, which an older token does not bring back', async () => {
     const subject = accountIn(['ops', 'devs']);
     const older = await bearer(subject, { secondsAgo: 60 });

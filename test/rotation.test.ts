@@ -2,7 +2,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { SEALED_TABLES } from '@/server/store/sealed-values';
-import { Caller } from './support/caller';
+import { Caller, cookiesOf } from './support/caller';
 import { startChroma } from './support/chroma';
 import { startMockEmbedder } from './support/embedder';
 import { folderWith, repoWith } from './support/folders';
@@ -144,6 +144,8 @@ describe.skipIf(!hasPostgres)('replicas', () => {
     ]);
     const session = await fetch(`${server.url}/api/auth/session`, { headers: person.headers });
     expect(await session.json()).toHaveProperty('expires');
+    // The renewed cookie has to end with the old secret too.
+    person.headers.cookie = cookiesOf(session);
     await expectUsable(server);
     await other.restart(swapped);
 

@@ -26,6 +26,11 @@ export async function prepareFirstStart(store: Store, settings: Settings, say: (
     }
   }
   if (operators.anyPerson) return undefined;
+  // Whoever reads a log could open the link, and then join any tenant.
+  if (!process.stdout.isTTY && (await store.credentials.hasTenants())) {
+    say('No person is an operator. Run "bulkhead recover-access" on the host for a link that makes one.');
+    return undefined;
+  }
   const { url, secret } = newLink(settings, 'setup', fromNow(DAY_MS));
   await store.links(systemGrant('setup.link')).createSetup(secret);
   return url;

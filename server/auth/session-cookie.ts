@@ -1,5 +1,5 @@
 import { parse } from 'cookie';
-import { decode } from 'next-auth/jwt';
+import { decode, encode, type JWT, type JWTEncodeParams } from 'next-auth/jwt';
 import type { ServerSecrets } from '@/server/core/sealed';
 
 /**
@@ -10,16 +10,22 @@ export function sessionCookies(publicUrl: string, { current, second }: ServerSec
   const secure = publicUrl.startsWith('https:');
   const name = `${secure ? '__Host-' : ''}bulkhead.session`;
 
-  const claimsOf = (token: string | undefined) =>
+  const claimsOf = (token: string | undefined): Promise<JWT | null> =>
     decode({ token, secret: current }).catch((error) =>
-      second ? decode({ token, secret: second }) : Promise.reject(error),
+      second
+        ? decode({ token, secret: second }).then((claims) => ({ ...claims, isUnderSecond: true }))
+        : Promise.reject(error),
     );
 
   return {
     secret: current,
     definition: { name, options: { httpOnly: true, sameSite: 'lax', path: '/', secure } } as const,
-    /** For next-auth, which reads the cookie too. */
-    jwt: { decode: ({ token }: { token?: string }) => claimsOf(token) },
+    /** For next-auth, which renews cookies. One keeps its secret, or a forged one would outlive a leaked secret. */
+    jwt: {
+      decode: ({ token }: { token?: string }) => claimsOf(token),
+      encode: (what: JWTEncodeParams) =>
+        encode({ ...what, secret: second && what.token?.isUnderSecond ? second : current }),
+    },
 
     async sessionIdIn(cookieHeader: string | undefined): Promise<string | undefined> {
       const token = cookieHeader && parse(cookieHeader)[name];

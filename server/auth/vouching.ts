@@ -5,6 +5,7 @@ import { rolesOfGroups } from '@/server/core/group-roles';
 import { randomId } from '@/server/core/ids';
 import { displayName, plainText } from '@/server/core/names';
 import type { Settings } from '@/server/core/settings';
+import { MINUTE_MS } from '@/server/core/time';
 import type { Store } from '@/server/store/store';
 import { provenGrant } from './grants';
 import { actorOf } from './principal';
@@ -18,6 +19,9 @@ export interface Vouching {
   groups: string[] | undefined;
   at: Date;
 }
+
+/** The same roles are noted again after this, so that an unused token from in between counts as older. */
+const VOUCHING_NOTED_MS = MINUTE_MS;
 
 const groupList = z.union([z.array(z.string()), z.string().transform((group) => [group])]);
 
@@ -45,7 +49,7 @@ async function rolesIn(store: Store, { groupRoles }: Settings, groups: string[])
   return { deploymentRole, tenants: tenants.filter((_, at) => found[at]) };
 }
 
-/** The person whom the issuer vouches for. It writes only when the person or the roles are new. */
+/** The person whom the issuer vouches for. It seldom writes unless the person or the roles are new. */
 export async function admit(
   store: Store,
   settings: Settings,
@@ -57,7 +61,10 @@ export async function admit(
   // An older token, still unexpired, must not bring back a group that a newer one no longer has.
   const isStale = known?.vouchedAt && at < known.vouchedAt;
   const said = groups && !isStale ? { roles: await rolesIn(store, settings, groups), at } : undefined;
-  if (known && (!said || JSON.stringify(said.roles) === known.vouchedRoles)) return known;
+  const isNews =
+    said &&
+    (JSON.stringify(said.roles) !== known?.vouchedRoles || +at - Number(known.vouchedAt) > VOUCHING_NOTED_MS);
+  if (known && !isNews) return known;
   const actor = known
     ? actorOf(known)
     : { id: randomId('person'), kind: 'person' as const, name, email: null };

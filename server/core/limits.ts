@@ -49,5 +49,6 @@ export const LIMITS = {
   backupInflation: 400,
   bundleLineBytes: 16 * MiB,
   failedAuthenticationsPerMinute: 300,
+  indexRebuildsPerDay: 10,
   signInAttemptsPerQuarterHour: 10,
 } as const;

@@ -17,6 +17,9 @@ const busy = () =>
     { retryAfterSeconds: 5 },
   );
 
+/** Room that two senders who stall cannot take, for pushes no larger than those of `bulkhead push`. */
+const MODEST = { bytes: 16 * 2 ** 20, reserve: 64 * 2 ** 20 };
+
 /** Bounds the memory that large bodies hold. No one sender gets all of it. */
 export class BodyBudget {
   private total = 0;
@@ -36,7 +39,9 @@ export class BodyBudget {
     return {
       growTo: (size: number) => {
         if (size <= LIMITS.otherBodyBytes) return;
-        if (hold(size) > LIMITS.pushBodyBytes || this.total > LIMITS.bodyBytesInFlight) throw busy();
+        const sendersTotal = hold(size);
+        const room = LIMITS.bodyBytesInFlight + (sendersTotal <= MODEST.bytes ? MODEST.reserve : 0);
+        if (sendersTotal > LIMITS.pushBodyBytes || this.total > room) throw busy();
       },
       release: () => hold(0),
     };

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import type { IncomingMessage, ServerResponse } from 'node:http';
+import { type IncomingMessage, Server, type ServerResponse } from 'node:http';
 import { once } from 'es-toolkit';
 import type { RequestOrigin } from '@/server/core/grant';
 import { PACKAGE_ROOT } from '@/server/core/package-files';
@@ -7,6 +7,7 @@ import { signInRequests } from '@/server/core/request-context';
 import type { Settings } from '@/server/core/settings';
 import { sendJson } from './door';
 
+const SIGN_IN_FORMS = /^\/api\/auth\/(signin|signout|callback|session)(\/\w+)?$/;
 const SIGN_IN_BODY_BYTES = 16 * 1024;
 
 // Styles may be inline, because highlighting and Radix set them on elements. Scripts may not.
@@ -30,7 +31,15 @@ export function createPages(settings: Settings) {
 
   const load = once(async () => {
     const { default: next } = await import('next');
-    const app = next({ dir: PACKAGE_ROOT, hostname: settings.host, port: settings.port, quiet: true });
+    // Given no server, Next.js takes every request with an Upgrade header from ours, and leaves it unanswered.
+    const httpServer = new Server();
+    const app = next({
+      dir: PACKAGE_ROOT,
+      hostname: settings.host,
+      port: settings.port,
+      quiet: true,
+      httpServer,
+    });
     await app.prepare();
     return app.getRequestHandler();
   });
@@ -39,7 +48,8 @@ export function createPages(settings: Settings) {
     const { method = '', headers } = request;
     // Pages only render: there are no server actions, so nothing but sign-in takes a body.
     if (!['GET', 'HEAD'].includes(method)) {
-      if (!path.startsWith('/api/auth/'))
+      // next-auth has a route that writes anyone's text to the log.
+      if (!SIGN_IN_FORMS.test(path))
         return sendJson(response, 404, { message: 'Not found', code: 'NOT_FOUND' });
       if (!(Number(headers['content-length']) <= SIGN_IN_BODY_BYTES)) {
         return sendJson(response, 413, {

@@ -25,6 +25,7 @@ export async function recoverAccess(environment: NodeJS.ProcessEnv, email: strin
       const person = await store.credentials.personByEmail(email.trim().toLowerCase());
       if (!person)
         throw new StartupError(`Nobody signs in as ${email}. Leave the address out to make a new operator.`);
+      await store.users(grant).lockOut(person.id);
       await store.users(grant).setDisabled(person.id, false);
       await store.users(grant).setRole(person.id, 'operator');
       await store.links(grant).createReset(person.id, secret);

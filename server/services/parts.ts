@@ -7,6 +7,7 @@ import { backgroundGrant, createGrants, systemGrant } from '@/server/auth/grants
 import { serverSecret } from '@/server/auth/secrets';
 import { sessionCookies } from '@/server/auth/session-cookie';
 import { nextAuthOptions, passwordGuard } from '@/server/auth/sign-in';
+import { Throttle } from '@/server/auth/throttle';
 import { createBackups } from '@/server/backup/backups';
 import { rollForward } from '@/server/backup/roll-forward';
 import { putSegment } from '@/server/backup/shipping';
@@ -16,6 +17,7 @@ import type { GrantedScope } from '@/server/core/grant';
 import { log } from '@/server/core/log';
 import { sealer } from '@/server/core/sealed';
 import type { Settings } from '@/server/core/settings';
+import { DAY_MS } from '@/server/core/time';
 import { chatModel } from '@/server/embedding/chat';
 import type { ModelReporter } from '@/server/embedding/local';
 import { SwitchableEmbedder, startEmbedder } from '@/server/embedding/switchable';
@@ -147,6 +149,7 @@ export async function startParts(settings: Settings, vault: Vault, reporter: Mod
     webhooks: createWebhooks(store, sealer(secret), settings.url),
     authenticator: createAuthenticator(store, cookies, settings),
     grants: createGrants(store, settings),
+    rebuilds: new Throttle(store, DAY_MS / 1000, 'index rebuilds a day'),
     checkPassword,
     signInOptions: { ...nextAuthOptions(store, cookies, checkPassword, settings), jwt: cookies.jwt },
   };

@@ -1,3 +1,4 @@
+import { SHARED_TENANT } from '@/server/core/access';
 import { log } from '@/server/core/log';
 import { MINUTE_MS } from '@/server/core/time';
 import type { Database } from './database';
@@ -21,7 +22,10 @@ export function credentialStore({ read, write }: Database) {
     markUsed({ id, tenantId, lastUsedAt }: { id: string; tenantId: string | null; lastUsedAt: Date | null }) {
       if (markingUse.has(id) || Date.now() - (lastUsedAt?.getTime() ?? 0) < MINUTE_MS) return;
       markingUse.add(id);
-      write((sql) => sql.token.updateMany({ where: { id }, data: { lastUsedAt: new Date() } }), tenantId)
+      write(
+        (sql) => sql.token.updateMany({ where: { id }, data: { lastUsedAt: new Date() } }),
+        tenantId ?? 'all deployment tokens',
+      )
         .catch((err) => log.warn({ err }, 'The last use of a token was not saved'))
         .finally(() => markingUse.delete(id));
     },
@@ -40,6 +44,8 @@ export function credentialStore({ read, write }: Database) {
     link: (hash: string) => read.link.findFirst({ where: { hash, expiresAt: { gt: new Date() } } }),
 
     tenant: (id: string) => read.tenant.findFirst({ where: { id, status: { not: 'deleted' } } }),
+
+    hasTenants: async () => (await read.tenant.count({ where: { id: { not: SHARED_TENANT } } })) > 0,
 
     memberships: (identityId: string) =>
       read.membership.findMany({ where: { identityId }, select: { tenantId: true, role: true } }),

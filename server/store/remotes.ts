@@ -35,7 +35,7 @@ export function remoteStore(database: Database, grant: TenantGrant) {
       }));
     },
 
-    /** Its files are pushed like anyone's, under a token that can write this one repo and read nothing. */
+    /** Its files are pushed like anyone's, under a token that can write this one repo and read nothing. It ends when its issuer does. */
     create: (terms: RemoteTerms, sealed: string, digest: TokenDigest) =>
       change(database, grant, async (sql) => {
         const others = await sql.remote.findMany({ where: { tenantId }, select: { repoSlug: true } });
@@ -47,7 +47,12 @@ export function remoteStore(database: Database, grant: TenantGrant) {
           sql,
           grant,
           'git-pull',
-          { scopes: ['kb:write'], repos: [terms.repoSlug], visibility: 'team', expiresAt: null },
+          {
+            scopes: ['kb:write'],
+            repos: [terms.repoSlug],
+            visibility: 'team',
+            expiresAt: grant.credential.expiresAt,
+          },
           digest,
         );
         const remote = await sql.remote.create({

@@ -9,10 +9,26 @@ import { purgeTenant } from './purge';
 import { ensureScope } from './scopes';
 import { keyOf, modelOf } from './tables';
 
+const OF_PEOPLE = [
+  'deploymentRole',
+  'email',
+  'passwordHash',
+  'issuer',
+  'subject',
+  'vouchedRoles',
+  'vouchedAt',
+];
+
+const isPlainAgent = (row: Fields) =>
+  row.kind === 'agent' && OF_PEOPLE.every((column) => row[column] === null);
+
 /** A file of one tenant's must not be able to write another's rows, or the deployment's. */
 export function parseRegistryRow(stream: string, table: RegistryTable, sent: unknown): Fields {
   const row: Fields = ROWS[table].parse(sent);
-  if (streamOf(table, row) !== stream || (stream !== DEPLOYMENT_CHAIN && row.deploymentRole)) {
+  if (
+    streamOf(table, row) !== stream ||
+    (stream !== DEPLOYMENT_CHAIN && table === 'identity' && !isPlainAgent(row))
+  ) {
     throw new Error(`it holds a ${table} row that does not belong to ${stream}`);
   }
   return row;

@@ -97,6 +97,21 @@ export function userDirectory(database: Database, grant: DeploymentGrant) {
         return { value, audit: inEveryLogOf(old, { before: { disabled: !disabled }, after: { disabled } }) };
       }),
 
+    /** Leaves nobody who may have taken the account a way to use the role that it is about to get. */
+    lockOut: (id: string) =>
+      change(database, grant, async (sql) => {
+        const person = await findPerson(sql, id);
+        await sql.identity.update({ where: { id }, data: { passwordHash: null } });
+        await endSessions(sql, id);
+        await sql.link.deleteMany({ where: { identityId: id } });
+        const where = { identityId: id, tenantId: null, revokedAt: null };
+        const { count: tokensRevoked } = await sql.token.updateMany({
+          where,
+          data: { revokedAt: new Date() },
+        });
+        return { value: undefined, audit: inEveryLogOf(person, { after: { tokensRevoked } }) };
+      }),
+
     signOutEverywhere: (id: string) =>
       change(database, grant, async (sql) => {
         const { email, name } = await findPerson(sql, id);

@@ -180,6 +180,20 @@ describe('exports', () => {
     return { slug, ...(await importFiles(server, await filesOfBackup(copy, envelope))) };
   }
 
+  test('cannot plant an account for someone who has not signed in yet', async () => {
+    const planted = {
+      kind: 'person',
+      email: 'a@example.test',
+      passwordHash: 'x',
+      issuer: 'proxy',
+      subject: 'ada',
+    };
+    const { error } = await importChanged(({ rowOf }) =>
+      Object.assign(rowOf('registry', 'identity'), planted),
+    );
+    expect(error).toContain('does not belong');
+  });
+
   test('rows that only SQLite could hold are mended', async () => {
     const { slug, error } = await importChanged(({ rowOf }) => {
       for (const table of ['file', 'chunk']) rowOf('kb', table).sourcePath = wideText(1024);

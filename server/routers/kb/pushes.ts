@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { VISIBILITIES } from '@/server/core/access';
+import { LIMITS } from '@/server/core/limits';
 import { repoSlug } from '@/server/core/names';
 import { pushReport } from '@/server/core/push-report';
 import { inOwnTenant, inTenant, router } from '@/server/routers/operation';
@@ -69,5 +70,10 @@ export const indexing = router({
     event: 'index.rebuild',
   })
     .output(z.object({ queued: z.int() }))
-    .mutation(async ({ ctx }) => ({ queued: await ctx.services.indexer.rebuild(ctx.grant) })),
+    .mutation(async ({ ctx: { services, grant } }) => {
+      // Each leaves a dropped collection's files behind on a Chroma that all tenants share.
+      if (grant.deploymentRole !== 'operator')
+        await services.rebuilds.spend(grant.tenantId, LIMITS.indexRebuildsPerDay);
+      return { queued: await services.indexer.rebuild(grant) };
+    }),
 });
