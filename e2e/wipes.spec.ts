@@ -1,5 +1,4 @@
-import { rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { removeFromHome } from '@/test/support/wipes';
 import {
   confirmTyping,
   confirmWith,
@@ -32,7 +31,7 @@ const wipeRows = (server, { slug }, substrate) =>
 
 async function wipeFolder(server, name) {
   await server.stop();
-  rmSync(join(server.home, name), { recursive: true });
+  await removeFromHome(server, name);
   await server.start();
 }
 

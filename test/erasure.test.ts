@@ -46,7 +46,7 @@ describe.each(LAYOUTS)('in the %s layout', (layout) => {
     const places = filesHolding(server.home, MARKER).map(
       (file) => file.slice(server.home.length).split(/[\\/]/)[1],
     );
-    expect(new Set(places)).toEqual(new Set(['backups', 'index', 'journal', ...(isExternal ? [] : ['db'])]));
+    expect(new Set(places)).toEqual(new Set(['backups', 'journal', ...(isExternal ? [] : ['db', 'index'])]));
 
     await api.tenants.erase.mutate({ tenant, confirm: tenant });
     await expect

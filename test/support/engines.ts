@@ -59,6 +59,7 @@ export async function newDatabases() {
   await admin.createDatabase(place);
   return {
     settings: { DATABASE_URL: database.url, CHROMA_URL: TEST_CHROMA_URL, CHROMA_DATABASE: place.name },
+    emptyChroma: () => admin.deleteDatabase(place).then(() => admin.createDatabase(place)),
     drop: () => Promise.all([database.drop(), admin.deleteDatabase(place)]),
   };
 }

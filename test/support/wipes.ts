@@ -5,11 +5,12 @@ import { gunzipSync } from 'node:zlib';
 import { folderWith } from './folders';
 import { runCli } from './server';
 
-/** Where the database is PostgreSQL, losing `db` is losing its tables. */
+/** On outside engines, losing `db` is losing the tables, and losing `index` the collections too. */
 export const removeFromHome = async (server, ...names) => {
   const { home, settings } = server;
   for (const name of names) rmSync(join(home, name), { recursive: true, force: true, maxRetries: 5 });
   if (names.includes('db') && settings.DATABASE_URL) await server.sql('DROP SCHEMA public CASCADE');
+  if (names.includes('index') && settings.CHROMA_DATABASE) await server.databases?.emptyChroma();
 };
 
 /** Deletes a tenant's rows of one substrate behind the server's back. */
