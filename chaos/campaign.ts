@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { groupBy, mapValues, sumBy } from 'es-toolkit';
 import { percentile, rounded, say, timed } from '@/bench/measure';
+import { MINUTE_MS } from '@/server/core/time';
 import { FAULTS } from './faults';
 import {
   checkAudit,
@@ -59,7 +60,7 @@ function faultFigures(played) {
 }
 
 /** Injects faults under load until there have been enough of both, then checks all that is stored. */
-export async function campaign(setUp, { seed, tenants, faults, operations }, place) {
+export async function campaign(setUp, { seed, tenants, faults, operations, minutes }, place) {
   const run = await startRun(setUp, { seed, tenants }, place);
   const { client, verdict } = run;
   const before = client.counts.answered;
@@ -68,9 +69,13 @@ export async function campaign(setUp, { seed, tenants, faults, operations }, pla
   const injected = () => sumBy(played, ({ names }) => names.length);
 
   const startedAt = performance.now();
+  const isEnough = () =>
+    minutes
+      ? performance.now() - startedAt >= minutes * MINUTE_MS
+      : injected() >= faults * (answered() >= operations ? 1 : MOST_OVERRUN);
   const stopLoad = startLoad(run, randomStream(seed, 'load'));
   for (const round of rounds(run.deployment, randomStream(seed, 'faults'))) {
-    if (injected() >= faults * (answered() >= operations ? 1 : MOST_OVERRUN)) break;
+    if (isEnough()) break;
     const outcome = await play(run, round);
     played.push(outcome);
     const progress = `${new Date().toISOString()} ${injected()} faults, ${answered()} operations`;
@@ -87,7 +92,11 @@ export async function campaign(setUp, { seed, tenants, faults, operations }, pla
     operations: answered(),
     ...structuredClone({ calls: client.counts, byOperation: client.byOperation, byDoor: client.byDoor }),
   };
-  verdict.check('recovery', answered() >= operations, () => `Only ${answered()} operations were answered`);
+  verdict.check(
+    'recovery',
+    minutes || answered() >= operations,
+    () => `Only ${answered()} operations were answered`,
+  );
 
   say('Checking all that is stored…');
   const drainMs = await timed(() => checkBacklogDrains(run));

@@ -1,13 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { range } from 'es-toolkit';
-import { SEARCH_MODES } from '@/server/search/search';
 import { askForFile, push, readFile, search } from './files';
 import { askToForget, forget, purge, readSession, recall, remember } from './memories';
 import { issueToken, revokeToken, tryToken } from './tokens';
 
 /** Each sends its next task as soon as the last is answered, or is waiting out a fault. */
-const WORKERS = 6;
-const MOST_WAITING_TASKS = 30;
+const WORKERS = { writing: 3, reading: 8 };
+const MOST_WAITING_TASKS = 16;
 const PAUSE_IN_OUTAGE_MS = 250;
 /** The others give up at the first failure, which leaves a write's outcome unknown. */
 const SHARE_THAT_RETRIES = 0.8;
@@ -53,55 +52,56 @@ async function visit(run, as, { tenant }) {
   await tryToken(run, as, visitor);
 }
 
-const TASKS = [
-  [
-    6,
-    (run, as, agent) =>
-      push(run, as, agent, {
-        replaced: filesToWrite(as, agent).slice(0, as.random.between(1, 2)),
-        waitMs: as.random.chance(0.1) ? 2000 : 0,
-      }),
-  ],
-  [
-    1,
-    (run, as, agent) => {
-      const [one, other] = filesToWrite(as, agent);
-      return push(run, as, agent, { deleted: [one], replaced: as.random.chance(0.5) ? [other] : [] });
-    },
-  ],
-  [0.7, race],
-  [
-    25,
-    (run, as, agent) => {
-      const findsAll = as.random.chance(0.5);
-      const path = findsAll ? as.random.oneOf(agent.visibleFiles).path : undefined;
-      return search(run, as, agent, { mode: as.random.oneOf(SEARCH_MODES), findsAll, path });
-    },
-  ],
-  [28, (run, as, agent) => readFile(run, as, agent, as.random.oneOf(agent.visibleFiles))],
-  [10, (run, as, agent) => remember(run, as, agent, as.random.chance(0.3) ? 'team' : 'private')],
-  [12, (run, as, agent) => readSession(run, as, agent, recentSession(as, agent))],
-  [3, (run, as, agent) => recall(run, as, agent, recentSession(as, agent))],
-  [
-    2,
-    (run, as, agent) => {
-      const memory = as.random.oneOf(recentSession(as, agent).memories);
-      return memory.id && forget(run, as, memory);
-    },
-  ],
-  [
-    0.3,
-    (run, as, agent) => {
-      const session = as.random.oneOf(agent.tenant.sessions.slice(0, -1));
-      return session && purge(run, as, agent, session);
-    },
-  ],
-  [1, visit],
-  [4, (run, as, { tenant }) => tenant.visitors[0] && tryToken(run, as, as.random.oneOf(tenant.visitors))],
-  [7, askForForeign],
-];
+function replaceFiles(run, as, agent) {
+  const replaced = filesToWrite(as, agent).slice(0, as.random.between(1, 2));
+  return push(run, as, agent, { replaced, waitMs: as.random.chance(0.1) ? 2000 : 0 });
+}
 
-async function work(run, random, stopped) {
+function deleteFile(run, as, agent) {
+  const [one, other] = filesToWrite(as, agent);
+  return push(run, as, agent, { deleted: [one], replaced: as.random.chance(0.5) ? [other] : [] });
+}
+
+function deleteMemory(run, as, agent) {
+  const memory = as.random.oneOf(recentSession(as, agent).memories);
+  return memory.id && forget(run, as, memory);
+}
+
+function deleteSession(run, as, agent) {
+  const session = as.random.oneOf(agent.tenant.sessions.slice(0, -1));
+  return session && purge(run, as, agent, session);
+}
+
+const searching = (mode) => (run, as, agent) => {
+  const findsAll = as.random.chance(0.5);
+  const path = findsAll ? as.random.oneOf(agent.visibleFiles).path : undefined;
+  return search(run, as, agent, { mode, findsAll, path });
+};
+
+/** `[weight, task]`. Writing has workers of its own, so that every fault finds writes under way. */
+const TASKS = {
+  writing: [
+    [22, replaceFiles],
+    [4, deleteFile],
+    [3, race],
+    [54, (run, as, agent) => remember(run, as, agent, as.random.chance(0.3) ? 'team' : 'private')],
+    [10, deleteMemory],
+    [2, deleteSession],
+    [5, visit],
+  ],
+  reading: [
+    [11, searching('keyword')],
+    [4, searching('hybrid')],
+    [4, searching('vector')],
+    [2, (run, as, agent) => recall(run, as, agent, recentSession(as, agent))],
+    [44, (run, as, agent) => readFile(run, as, agent, as.random.oneOf(agent.visibleFiles))],
+    [17, (run, as, agent) => readSession(run, as, agent, recentSession(as, agent))],
+    [8, (run, as, { tenant }) => tenant.visitors[0] && tryToken(run, as, as.random.oneOf(tenant.visitors))],
+    [10, askForForeign],
+  ],
+};
+
+async function work(run, role, random, stopped) {
   const tasks = new Set();
   while (!stopped.aborted) {
     await new Promise((goOn) => {
@@ -109,7 +109,7 @@ async function work(run, random, stopped) {
       const as = { random: random.fork(), retries: random.chance(SHARE_THAT_RETRIES), onWait };
       const stall = setTimeout(() => run.outages.hasNoVectors() && goOn(), PAUSE_IN_OUTAGE_MS);
       const agent = random.oneOf(random.oneOf(run.tenants).agents);
-      const task = Promise.resolve(random.weighted(TASKS)(run, as, agent)).then(() => {
+      const task = Promise.resolve(random.weighted(TASKS[role])(run, as, agent)).then(() => {
         tasks.delete(task);
         clearTimeout(stall);
         goOn();
@@ -134,7 +134,9 @@ async function operate(run, random, stopped) {
 export function startLoad(run, random) {
   const stopper = new AbortController();
   const working = Promise.all([
-    ...range(WORKERS).map(() => work(run, random.fork(), stopper.signal)),
+    ...Object.entries(WORKERS).flatMap(([role, count]) =>
+      range(count).map(() => work(run, role, random.fork(), stopper.signal)),
+    ),
     operate(run, random.fork(), stopper.signal),
   ]);
   return async () => {

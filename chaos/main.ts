@@ -19,7 +19,7 @@ const PARTS = {
     run: (terms, place) => campaign(replicas, terms, place),
   },
 };
-const USAGE = `Usage: npm run chaos -- [--short] [--json] [--seed N] [--tenants N] [--faults N] [--operations N] [--no-mounts] [${Object.keys(PARTS).join(' ')}]`;
+const USAGE = `Usage: npm run chaos -- [--short] [--json] [--seed N] [--tenants N] [--faults N] [--operations N] [--minutes N] [--no-mounts] [${Object.keys(PARTS).join(' ')}]`;
 const SIZES = { full: { faults: 200, operations: 100_000 }, short: { faults: 14, operations: 2000 } };
 
 function refuse(message) {
@@ -34,13 +34,14 @@ function readArguments() {
     json: flag,
     'no-mounts': flag,
     seed: text,
+    minutes: text,
     tenants: text,
     faults: text,
     operations: text,
   };
   try {
     const { values, positionals } = parseArgs({ options, allowPositionals: true });
-    const terms = { seed: 1, tenants: 50, ...SIZES[values.short ? 'short' : 'full'] };
+    const terms = { seed: 1, tenants: 50, minutes: undefined, ...SIZES[values.short ? 'short' : 'full'] };
     for (const name of Object.keys(terms).filter((name) => name in values)) {
       if (!/^[1-9]\d*$/.test(values[name])) throw new Error(`--${name} must be a whole number from 1.`);
       terms[name] = Number(values[name]);

@@ -4,7 +4,7 @@ import { checkDegradation } from './files';
 import { Register } from './register';
 
 /** So that one answer can hold all of a session. Every tenant and agent uses the same session names. */
-const SESSION_MEMORIES = 40;
+const SESSION_MEMORIES = 20;
 
 function openSession({ sessions }) {
   if ((sessions.at(-1)?.memories.length ?? SESSION_MEMORIES) === SESSION_MEMORIES)
