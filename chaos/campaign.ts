@@ -12,13 +12,11 @@ import {
   checkSearch,
 } from './final-checks';
 import { startLoad } from './load';
+import { eventually } from './patience';
 import { randomStream } from './random';
 import { awaitRecovery } from './recovery';
 import { startRun } from './run';
 import { rounds } from './schedule';
-
-/** Faults go on until there have been enough operations too, up to this many times as many as were asked for. */
-const MOST_OVERRUN = 3;
 
 async function play(run, round) {
   const { names, node, holdMs, calmMs } = round;
@@ -59,7 +57,7 @@ function faultFigures(played) {
   }));
 }
 
-/** Injects faults under load until there have been enough of both, then checks all that is stored. */
+/** Injects faults under load until there have been enough, or for some `minutes`. Then checks all that is stored. */
 export async function campaign(setUp, { seed, tenants, faults, operations, minutes }, place) {
   const run = await startRun(setUp, { seed, tenants }, place);
   const { client, verdict } = run;
@@ -69,13 +67,14 @@ export async function campaign(setUp, { seed, tenants, faults, operations, minut
   const injected = () => sumBy(played, ({ names }) => names.length);
 
   const startedAt = performance.now();
-  const isEnough = () =>
-    minutes
-      ? performance.now() - startedAt >= minutes * MINUTE_MS
-      : injected() >= faults * (answered() >= operations ? 1 : MOST_OVERRUN);
+  const isOver = () =>
+    minutes ? performance.now() - startedAt >= minutes * MINUTE_MS : injected() >= faults;
+  const hasKeptPace = () => answered() >= (operations * injected()) / faults;
   const stopLoad = startLoad(run, randomStream(seed, 'load'));
   for (const round of rounds(run.deployment, randomStream(seed, 'faults'))) {
-    if (isEnough()) break;
+    // Spreads the faults evenly over the operations.
+    const goesOn = await eventually(hasKeptPace, run.patience.recoveryMs);
+    if (!verdict.check('recovery', goesOn, () => 'Hardly any operation is being answered') || isOver()) break;
     const outcome = await play(run, round);
     played.push(outcome);
     const progress = `${new Date().toISOString()} ${injected()} faults, ${answered()} operations`;
@@ -92,11 +91,6 @@ export async function campaign(setUp, { seed, tenants, faults, operations, minut
     operations: answered(),
     ...structuredClone({ calls: client.counts, byOperation: client.byOperation, byDoor: client.byDoor }),
   };
-  verdict.check(
-    'recovery',
-    minutes || answered() >= operations,
-    () => `Only ${answered()} operations were answered`,
-  );
 
   say('Checking all that is stored…');
   const drainMs = await timed(() => checkBacklogDrains(run));
