@@ -194,8 +194,8 @@ describe('the index of one replica', () => {
       kind: 'class',
       language: 'typescript',
       type: 'src',
-      path0: 'src',
-      path1: 'src/a.ts',
+      path0: expect.stringMatching(/^[0-9a-f]{20}$/),
+      path1: expect.stringMatching(/^[0-9a-f]{20}$/),
     });
   });
 });
