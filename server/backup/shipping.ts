@@ -1,5 +1,9 @@
 import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
+import { groupBy } from 'es-toolkit';
+import pLimit from 'p-limit';
+import { allEnded } from '@/server/core/all-ended';
+import { DEPLOYMENT_CHAIN } from '@/server/core/audit-heads';
 import { messageOf } from '@/server/core/errors';
 import { segmentName } from '@/server/core/journal-lines';
 import { repeat } from '@/server/core/repeat';
@@ -10,6 +14,8 @@ import { isMissing } from './target';
 import type { Vault } from './vault';
 
 const SHIP_MS = 1000;
+/** One after another, many busy tenants would put the copy far behind. */
+const STREAMS_AT_ONCE = 16;
 
 export async function putSegment(
   { archive: { cipher }, shipped, local }: Vault,
@@ -26,14 +32,13 @@ function copyFromDisk(vault: Vault, shipped: JournalPlace, files: JournalOnDisk,
   const { local } = vault;
   let hasCompared = false;
 
+  const aFewAtOnce = pLimit(STREAMS_AT_ONCE);
+
   /** The last process may have stopped before it shipped its last segments whole. */
-  async function findUnshipped() {
-    await check();
-    for (const stream of files.heads.keys()) {
-      const there = (await segmentsOf(shipped, stream)).map(({ firstSeq }) => firstSeq).slice(0, -1);
-      for (const { firstSeq } of await segmentsOf(local, stream)) {
-        if (!there.includes(firstSeq)) files.grown.add(`${stream}/${segmentName(firstSeq)}`);
-      }
+  async function findUnshipped(stream: string) {
+    const there = (await segmentsOf(shipped, stream)).map(({ firstSeq }) => firstSeq).slice(0, -1);
+    for (const { firstSeq } of await segmentsOf(local, stream)) {
+      if (!there.includes(firstSeq)) files.grown.add(`${stream}/${segmentName(firstSeq)}`);
     }
   }
 
@@ -49,11 +54,22 @@ function copyFromDisk(vault: Vault, shipped: JournalPlace, files: JournalOnDisk,
     }
   }
 
+  /** So that the copy never has a later segment without the whole of an earlier one. */
+  async function shipInOrder(segments: string[]) {
+    for (const segment of segments) await ship(segment);
+  }
+
   return async () => {
-    if (!hasCompared) await findUnshipped();
+    if (!hasCompared) {
+      await check();
+      await allEnded([...files.heads.keys()].map((stream) => aFewAtOnce(findUnshipped, stream)));
+    }
     hasCompared = true;
-    // In order, so that the copy never has a later segment without the whole of an earlier one.
-    for (const segment of [...files.grown].sort()) await ship(segment);
+    const streamOf = (segment: string) => segment.slice(0, segment.indexOf('/'));
+    const { [DEPLOYMENT_CHAIN]: own = [], ...tenants } = groupBy([...files.grown].sort(), streamOf);
+    // First, because a tenant's entries may name a person that this one makes.
+    await shipInOrder(own);
+    await allEnded(Object.values(tenants).map((segments) => aFewAtOnce(shipInOrder, segments)));
     return true;
   };
 }
