@@ -64,8 +64,8 @@ export const doorsOf = (operation) => [
   ...(OPERATIONS[operation][1] ? ['mcp', 'mcp'] : []),
 ];
 
-// Idle connections are closed well before the server would close them.
-const agent = new Agent({ keepAlive: true, timeout: 30_000 });
+// A pool for each server, as a proxy keeps. Idle connections close well before the server would close them.
+const agent = new Agent({ keepAlive: true, maxSockets: 20, timeout: 30_000 });
 
 function exchange(url, token, { method, path, body }, signal) {
   const headers = {

@@ -4,9 +4,9 @@ import { askForFile, push, readFile, search } from './files';
 import { askToForget, forget, purge, readSession, recall, remember } from './memories';
 import { issueToken, revokeToken, tryToken } from './tokens';
 
-/** Each sends its next task as soon as the last is answered, or is waiting out a fault. */
+/** Each sends its next task as soon as the last is answered, or is waiting to be retried. */
 const WORKERS = { writing: 3, reading: 8 };
-const MOST_WAITING_TASKS = 16;
+const MOST_WAITING_TASKS = 5;
 const PAUSE_IN_OUTAGE_MS = 250;
 /** The others give up at the first failure, which leaves a write's outcome unknown. */
 const SHARE_THAT_RETRIES = 0.8;
@@ -107,11 +107,9 @@ async function work(run, role, random, stopped) {
     await new Promise((goOn) => {
       const onWait = () => setTimeout(goOn, PAUSE_IN_OUTAGE_MS);
       const as = { random: random.fork(), retries: random.chance(SHARE_THAT_RETRIES), onWait };
-      const stall = setTimeout(() => run.outages.hasNoVectors() && goOn(), PAUSE_IN_OUTAGE_MS);
       const agent = random.oneOf(random.oneOf(run.tenants).agents);
       const task = Promise.resolve(random.weighted(TASKS[role])(run, as, agent)).then(() => {
         tasks.delete(task);
-        clearTimeout(stall);
         goOn();
       });
       tasks.add(task);

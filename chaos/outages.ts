@@ -25,10 +25,6 @@ export class Outages {
     return span;
   }
 
-  hasNoVectors() {
-    return this.withoutVectors.some(({ to }) => to === Infinity);
-  }
-
   hadNoVectors({ from, to }) {
     return this.withoutVectors.some((span) => span.from < from && to < span.to);
   }

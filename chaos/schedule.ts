@@ -2,9 +2,9 @@ import { FAULTS } from './faults';
 
 const HOLD_MS = { least: 300, most: 2000 };
 const CALM_MS = { least: 200, most: 800 };
-const SHARE_OF_PAIRS = 0.6;
+const SHARE_OF_PAIRS = 0.8;
 /** The others go on at once, so that faults also meet a backlog. */
-const SHARE_THAT_AWAITS_INDEXING = 0.15;
+const SHARE_THAT_AWAITS_INDEXING = 0.1;
 
 /**
  * Rounds of one fault or two, without end. First comes each kind alone. Then kinds are dealt from a shuffled deck,
