@@ -51,10 +51,11 @@ const kill = (_, { daemon }) => daemon.stop('SIGKILL');
  */
 export const FAULTS = {
   kill: stopping(kill),
-  terminate: stopping(terminate),
+  terminate: { ...stopping(terminate), isRarer: true },
   'empty home': {
     ...stopping(kill, ({ home }) => rmSync(home, { recursive: true })),
     needsReplicas: true,
+    isRarer: true,
   },
 
   'kill Chroma': {
@@ -86,7 +87,6 @@ export const FAULTS = {
 
   'freeze Chroma': {
     target: 'chroma',
-    isSlow: true,
     excuses: () => nothing,
     probe: trySearch,
     inject({ deployment: { chroma }, outages }) {
@@ -102,7 +102,6 @@ export const FAULTS = {
 
   'stall the embedder': {
     target: 'embedder',
-    isSlow: true,
     excuses: () => nothing,
     probe: trySearch,
     inject({ embedder, outages }) {

@@ -5,12 +5,12 @@ import { askToForget, forget, purge, readSession, recall, remember } from './mem
 import { issueToken, revokeToken, tryToken } from './tokens';
 
 /** Each sends its next task as soon as the last is answered, or is waiting to be retried. */
-const WORKERS = { writing: 3, reading: 8 };
-const MOST_WAITING_TASKS = 5;
+const WORKERS = { writing: 2, reading: 14 };
+const MOST_WAITING_TASKS = 4;
 const PAUSE_IN_OUTAGE_MS = 250;
 /** The others give up at the first failure, which leaves a write's outcome unknown. */
 const SHARE_THAT_RETRIES = 0.8;
-const BACKUP_PAUSE_MS = 60_000;
+const BACKUP_PAUSE_MS = 240_000;
 
 const filesToWrite = ({ random }, agent) =>
   random.shuffled(random.chance(0.6) ? agent.tenant.files : agent.files);

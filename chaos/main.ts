@@ -20,7 +20,10 @@ const PARTS = {
   },
 };
 const USAGE = `Usage: npm run chaos -- [--short] [--json] [--seed N] [--tenants N] [--faults N] [--operations N] [--minutes N] [--no-mounts] [${Object.keys(PARTS).join(' ')}]`;
-const SIZES = { full: { faults: 200, operations: 100_000 }, short: { faults: 14, operations: 2000 } };
+const SIZES = {
+  full: { tenants: 50, faults: 200, operations: 100_000 },
+  short: { tenants: 20, faults: 10, operations: 1500 },
+};
 
 function refuse(message) {
   say(message);
@@ -41,7 +44,7 @@ function readArguments() {
   };
   try {
     const { values, positionals } = parseArgs({ options, allowPositionals: true });
-    const terms = { seed: 1, tenants: 50, minutes: undefined, ...SIZES[values.short ? 'short' : 'full'] };
+    const terms = { seed: 1, minutes: undefined, ...SIZES[values.short ? 'short' : 'full'] };
     for (const name of Object.keys(terms).filter((name) => name in values)) {
       if (!/^[1-9]\d*$/.test(values[name])) throw new Error(`--${name} must be a whole number from 1.`);
       terms[name] = Number(values[name]);

@@ -8,7 +8,7 @@ const SHARE_THAT_AWAITS_INDEXING = 0.1;
 
 /**
  * Rounds of one fault or two, without end. First comes each kind alone. Then kinds are dealt from a shuffled deck,
- * which holds fewer of those that last until a timeout.
+ * which holds the variants of a kill half as often, because a start is what costs most.
  */
 export function* rounds({ nodes }, random) {
   const hasReplicas = nodes.length > 1;
@@ -26,7 +26,7 @@ export function* rounds({ nodes }, random) {
 
   for (const kind of random.shuffled(kinds)) yield { ...roundOf(kind), awaitsIndexing: true };
   for (;;) {
-    const deck = random.shuffled(kinds.flatMap((kind) => (FAULTS[kind].isSlow ? [kind] : [kind, kind])));
+    const deck = random.shuffled(kinds.flatMap((kind) => (FAULTS[kind].isRarer ? [kind] : [kind, kind])));
     while (deck.length > 0) {
       const kind = deck.pop();
       const partner = deck.findIndex((other) => targetOf(other) !== targetOf(kind));

@@ -26,6 +26,7 @@ export async function startSurroundings(cleanUp) {
     AWS_ENDPOINT_URL_S3: s3Link.url,
     BULKHEAD_CACHE: cache,
     BULKHEAD_BOOTSTRAP_TOKEN: randomBytes(24).toString('hex'),
+    BULKHEAD_DRAIN_SECONDS: '60',
     BULKHEAD_LOG_ERROR_TEXT: 'on',
   };
   return { embedder, s3, s3Link, settings };
