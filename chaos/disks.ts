@@ -4,7 +4,6 @@ import { once } from 'node:events';
 import { appendFileSync, mkdirSync, rmSync, statfsSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { attempt } from 'es-toolkit';
 
 const INSIDE = 'CHAOS_OWN_MOUNTS';
 const ROOMY_BYTES = 8 * 2 ** 30;
@@ -60,11 +59,12 @@ function smallFileSystem(folder, cleanUp) {
 /** Writes then fail with EFBIG, not ENOSPC. */
 function fileSizeLimit(writers) {
   const limit = (bytes) => {
-    for (const pid of writers()) attempt(() => spawnSync('prlimit', [`--pid=${pid}`, `--fsize=${bytes}:`]));
+    for (const pid of writers()) spawnSync('prlimit', [`--pid=${pid}`, `--fsize=${bytes}:`]);
   };
   return () => {
     limit(0);
-    return () => limit('unlimited');
+    // Twice, for a child that was born meanwhile.
+    return () => ['unlimited', 'unlimited'].forEach(limit);
   };
 }
 

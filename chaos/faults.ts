@@ -20,6 +20,22 @@ async function writeUntilRefused(run, node) {
   run.verdict.check('failures', bites, () => 'A full disk refused no write, so that fault showed nothing');
 }
 
+/** Bulkhead restarts its own Chroma when it likes, so only watching tells how long that was away. */
+function noVectorsWhile(outages, isAway) {
+  const span = outages.vectorsGo(0);
+  let isWatching = true;
+  async function watch() {
+    for (let askedAt = performance.now(); isWatching && (await isAway()); askedAt = performance.now()) {
+      span.to = askedAt;
+      await sleep(50);
+    }
+  }
+  void watch();
+  return () => {
+    isWatching = false;
+  };
+}
+
 async function terminate({ verdict, patience }, { name, daemon }) {
   const timer = setTimeout(() => daemon.stop(), patience.exitMs);
   const code = await daemon.stop('SIGTERM');
@@ -62,24 +78,13 @@ export const FAULTS = {
     target: 'chroma',
     excuses: () => nothing,
     probe: trySearch,
-    async inject({ deployment: { chroma }, outages }) {
+    async inject({ deployment: { chroma }, outages, patience }) {
+      await eventually(chroma.pid, patience.recoveryMs);
       const heartbeat = `${chroma.url()}/api/v2/heartbeat`;
       await chroma.kill();
-      // Bulkhead restarts its own Chroma when it likes, so only watching tells how long it was down.
-      const span = outages.vectorsGo(0);
-      let isOver = false;
-      void (async () => {
-        for (
-          let askedAt = performance.now();
-          !isOver && !(await answers(heartbeat));
-          askedAt = performance.now()
-        ) {
-          span.to = askedAt;
-          await sleep(25);
-        }
-      })();
+      const stopWatching = noVectorsWhile(outages, async () => !(await answers(heartbeat)));
       return () => {
-        isOver = true;
+        stopWatching();
         chroma.start();
       };
     },
@@ -89,12 +94,13 @@ export const FAULTS = {
     target: 'chroma',
     excuses: () => nothing,
     probe: trySearch,
-    inject({ deployment: { chroma }, outages }) {
+    async inject({ deployment: { chroma }, outages, patience }) {
+      await eventually(chroma.pid, patience.recoveryMs);
       const pid = chroma.pid();
       signal(pid, 'SIGSTOP');
-      const span = outages.vectorsGo();
+      const stopWatching = noVectorsWhile(outages, () => chroma.pid() === pid);
       return () => {
-        span.to = performance.now();
+        stopWatching();
         signal(pid, 'SIGCONT');
       };
     },

@@ -20,23 +20,30 @@ const forEachAgent = (run, check, nodes = run.deployment.nodes) =>
     ),
   );
 
-export async function checkBacklogDrains(run) {
-  const deadline = performance.now() + run.patience.recoveryMs;
-  await forEachAgent(
+/** On a busy machine a search can pass its deadline, so one degraded answer proves nothing. */
+async function untilNotDegraded({ verdict, patience }, agent, ask) {
+  let cause;
+  const isWhole = async () => {
+    cause = (await ask())?.value.degradedReason;
+    return cause === null;
+  };
+  // After one failure, the other agents are not each waited for.
+  const deadlineMs = verdict.counts.indexes.violations > 0 ? 0 : patience.recoveryMs;
+  const holds = await eventually(isWhole, deadlineMs);
+  verdict.check('indexes', holds, () => `${agent.label}'s search stays degraded: ${cause}`);
+}
+
+export const checkBacklogDrains = (run) =>
+  forEachAgent(
     run,
     async (as, agent) => {
-      let cause;
-      const isDrained = await eventually(async () => {
-        const files = await run.client.call(as, agent, 'search', { query: UNKNOWN_WORD, mode: 'vector' });
-        const memories = await run.client.call(as, agent, 'memories.search', { query: UNKNOWN_WORD });
-        cause = files?.value.degradedReason ?? memories?.value.degradedReason;
-        return cause === null;
-      }, deadline - performance.now());
-      run.verdict.check('indexes', isDrained, () => `${agent.label}'s backlog did not drain: ${cause}`);
+      for (const operation of ['search', 'memories.search'])
+        await untilNotDegraded(run, agent, () =>
+          run.client.call(as, agent, operation, { query: UNKNOWN_WORD }),
+        );
     },
     [undefined],
   );
-}
 
 export const checkFiles = (run) =>
   forEachAgent(run, async (as, agent) => {
@@ -57,16 +64,10 @@ export const checkMemoriesAndTokens = (run, oracle) =>
 /** Memory search has no modes: an unknown word leaves it only vectors, and a refusing embedder only keywords. */
 export async function checkSearch(run) {
   await forEachAgent(run, async (as, agent) => {
-    for (const mode of ['keyword', 'vector']) {
-      const answer = await search(run, as, agent, { mode, findsAll: true });
-      const cause = answer?.value.degradedReason;
-      run.verdict.check(
-        'indexes',
-        cause === null,
-        () => `${agent.label}'s search is still degraded: ${cause}`,
-      );
-    }
-    for (const session of agent.tenant.sessions) await recall(run, as, agent, session, UNKNOWN_WORD);
+    await search(run, as, agent, { mode: 'keyword', findsAll: true });
+    await untilNotDegraded(run, agent, () => search(run, as, agent, { mode: 'vector', findsAll: true }));
+    for (const session of agent.tenant.sessions)
+      await untilNotDegraded(run, agent, () => recall(run, as, agent, session, UNKNOWN_WORD));
   });
   run.embedder.fault = () => 401;
   const span = run.outages.vectorsGo();

@@ -87,6 +87,7 @@ export async function recall(run, as, agent, session, query = COMMON_WORD) {
   if (!answer) return undefined;
   const what = `${agent.label}'s search of ${session.id} for "${query}" (${answer.where})`;
   checkDegradation(run, answer, what);
+  if (query !== COMMON_WORD && answer.value.degradedReason) return answer;
   compare(run, agent, session, answer, answer.value.results, {
     what,
     ifMissing: 'indexes',

@@ -218,7 +218,7 @@ const PLANTS = [
   [
     'indexes',
     'the backlog stays',
-    /did not drain/,
+    /stays degraded/,
     async ({ run, as, agent, file }) => {
       run.patience = { ...PATIENCE, recoveryMs: IMPATIENCE.recoveryMs };
       run.embedder.fault = (texts) => (texts.some((text) => text.includes(file.mark)) ? 400 : undefined);
