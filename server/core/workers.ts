@@ -4,13 +4,19 @@ import { log } from './log';
 import { workerFile } from './package-files';
 
 const MAX_BULK_THREADS = 8;
+/** At 19, a thread gets about 1% of a busy core, which is too little for work that a caller waits for. */
+const NICENESS = { bulk: 19, awaited: 5 };
 
-/** `bulk` threads use every core but yield to requests; the one `urgent` thread is always warm. */
-export function workerPool<Task, Result>(name: `${string}-worker`, lane: 'bulk' | 'urgent') {
+/** `bulk` and `awaited` threads use every core but yield to requests; the one `urgent` thread is always warm. */
+export function workerPool<Task, Result>(name: `${string}-worker`, lane: 'bulk' | 'awaited' | 'urgent') {
   const sizing =
-    lane === 'bulk'
-      ? { minThreads: 0, maxThreads: Math.min(availableParallelism(), MAX_BULK_THREADS), niceIncrement: 19 }
-      : { minThreads: 1, maxThreads: 1 };
+    lane === 'urgent'
+      ? { minThreads: 1, maxThreads: 1 }
+      : {
+          minThreads: 0,
+          maxThreads: Math.min(availableParallelism(), MAX_BULK_THREADS),
+          niceIncrement: NICENESS[lane],
+        };
   const pool = new Piscina<Task, Result>({
     filename: workerFile(name),
     idleTimeout: 5 * 60_000,

@@ -37,7 +37,7 @@ const turnOf = (scope: GrantedScope, repoSlug: string) => `${scope.id} ${repoSlu
 
 /** Takes pushes: judges their claims, commits their files, and waits a while for their vectors. */
 export function createIngest({ store, embedder, keywords, indexer, gateFor }: Parts) {
-  const parsers = workerPool<ParseTask, Preparation[]>('parse-worker', 'bulk');
+  const parsers = workerPool<ParseTask, Preparation[]>('parse-worker', 'awaited');
   // Pushes to one repo take turns, so that two that overlap cannot leave a mix.
   const { locks } = store;
   const syncs = new Syncs(store.notes);
