@@ -5,6 +5,8 @@ import { push, search } from './files';
 import { remember } from './memories';
 import { answers, eventually } from './patience';
 
+const MOST_PUSHES_TO_FILL = 2000;
+
 const nothing = () => false;
 const anyError = ({ status }) => status !== undefined;
 const onNode = (node) => (attempt) => attempt.node === node;
@@ -15,8 +17,12 @@ const tryWrite = (run, node) => remember(run, once(run, node), run.probe, 'priva
 
 /** A database may go on for a while in the space that its files already hold. */
 async function writeUntilRefused(run, node) {
-  const isRefused = async () => !(await push(run, once(run, node), run.probe, { replaced: run.probe.files }));
-  const bites = await eventually(isRefused, run.patience.answerMs, 0);
+  const { counts } = run.client;
+  const failures = () => counts.errors + counts.brokenConnections;
+  const before = failures();
+  for (let pushes = 0; pushes < MOST_PUSHES_TO_FILL && failures() === before; pushes++)
+    await push(run, once(run, node), run.probe, { replaced: run.probe.files });
+  const bites = failures() > before;
   run.verdict.check('failures', bites, () => 'A full disk refused no write, so that fault showed nothing');
 }
 
