@@ -1,4 +1,5 @@
 import { setFlagsFromString } from 'node:v8';
+import pTimeout from 'p-timeout';
 import { prepareFirstStart } from '@/server/auth/first-start';
 import { recoveryCause, untilRestored } from '@/server/backup/recover';
 import { openVault } from '@/server/backup/vault';
@@ -22,6 +23,8 @@ export { rotateSecret } from '@/server/host/rotate-secret';
 
 // On a machine with memory to spare, V8 lets each thread's heap grow to four times what it holds.
 setFlagsFromString('--heap-growing-percent=30');
+
+const LAST_STEP_MS = 3000;
 
 export interface Reporter extends ModelReporter {
   /** The server waits until someone restores it through this link. */
@@ -57,7 +60,13 @@ export async function startServer(environment: NodeJS.ProcessEnv, reporter: Repo
     }
     const services = await startServices(settings, vault, reporter, onStop);
     // The indexer stops at once, so that pushes that wait for it answer while requests drain.
-    onStop(() => Promise.all([listener.close(), services.indexer.stop(), services.backups.runner.stop()]));
+    onStop(async () => {
+      const background = Promise.all([services.indexer.stop(), services.backups.runner.stop()]);
+      await listener.close();
+      // Closing the embedder ends a step that waits for a stalled one. Its chunks stay in the backlog.
+      await pTimeout(background, { milliseconds: LAST_STEP_MS, fallback: services.embedder.close });
+      await background;
+    });
     const setupUrl = await services.store.locks.take(START_LOCK, () =>
       prepareFirstStart(services.store, settings, reporter.say),
     );

@@ -156,6 +156,7 @@ describe('on SIGTERM', () => {
       'ECONNRESET',
       expect.stringContaining('cut off'),
     ]);
+    expect(server.process.exitCode).toBe(0);
 
     embedder.fault = () => undefined;
     await server.start();

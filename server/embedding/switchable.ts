@@ -1,3 +1,4 @@
+import { once } from 'es-toolkit';
 import { DeadlinePassed } from '@/server/core/deadline';
 import type { Settings } from '@/server/core/settings';
 import { StallGuard } from '@/server/core/stall-guard';
@@ -23,7 +24,7 @@ export class SwitchableEmbedder implements Embedder {
   fault = () => this.current.fault();
   batchSize = () => this.current.batchSize();
   embed = (texts: string[]) => this.current.embed(texts);
-  close = () => this.current.close();
+  close = once(() => this.current.close());
 
   /** A vector from the old model must not be looked up among the new one's. */
   async embedQuery(query: string): Promise<Float32Array> {
