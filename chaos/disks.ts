@@ -57,9 +57,9 @@ function smallFileSystem(folder, cleanUp) {
 }
 
 /** Writes then fail with EFBIG, not ENOSPC. */
-function fileSizeLimit(writers) {
+function fileSizeLimit(writers, user) {
   const limit = (bytes) => {
-    for (const pid of writers()) spawnSync('prlimit', [`--pid=${pid}`, `--fsize=${bytes}:`]);
+    for (const pid of writers()) spawnSync('prlimit', [`--pid=${pid}`, `--fsize=${bytes}:`], user);
   };
   return () => {
     limit(0);
@@ -69,7 +69,7 @@ function fileSizeLimit(writers) {
 }
 
 /** Makes the folder. Gives a function that fills its disk, which gives one that frees it. */
-export function fillableFolder(folder, writers, cleanUp) {
+export function fillableFolder(folder, writers, cleanUp, writersUser = {}) {
   mkdirSync(folder);
-  return hasOwnMounts ? smallFileSystem(folder, cleanUp) : fileSizeLimit(writers);
+  return hasOwnMounts ? smallFileSystem(folder, cleanUp) : fileSizeLimit(writers, writersUser);
 }

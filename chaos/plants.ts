@@ -198,8 +198,8 @@ const PLANTS = [
         limit: 1000,
       });
       for (const collection of all) {
-        const { ids } = await collection.get({ where: { scopeId: file.scope }, limit: 1 });
-        if (ids.length > 0) await collection.delete({ ids });
+        const { ids } = await collection.get({ include: [], limit: 1 });
+        if (ids[0]?.startsWith(file.scope)) await collection.delete({ ids });
       }
       await checkSearch(run);
     },

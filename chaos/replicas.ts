@@ -19,7 +19,7 @@ async function startPostgres({ folder, logs, cleanUp }) {
     user,
     join(logs, 'postgres.log'),
   );
-  const fillDisk = fillableFolder(disk, () => (daemon.pid ? familyOf(daemon.pid) : []), cleanUp);
+  const fillDisk = fillableFolder(disk, () => (daemon.pid ? familyOf(daemon.pid) : []), cleanUp, user);
   if (user.uid) chownSync(disk, user.uid, user.gid);
   // Small log segments, or the one in use would outlast a full disk.
   const flags = ['--auth=trust', '--no-sync', '--encoding=UTF8', '--locale=C', '--wal-segsize=1'];
