@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
 import { pipeline } from 'node:stream';
 
-/** Carries TCP to a loopback server. While it is cut, it resets every connection, old or new. */
+/** Carries TCP to a loopback server. While it is cut, it breaks every connection, old or new. */
 export async function startLink(target) {
   const sockets = new Set();
   let isCut = false;
@@ -16,7 +16,8 @@ export async function startLink(target) {
 
   function cut() {
     isCut = true;
-    for (const socket of sockets) socket.resetAndDestroy();
+    // Not a reset: one that meets a socket's shutdown fails, and Node then waits for that socket for ever.
+    for (const socket of sockets) socket.destroy();
   }
   return {
     url: `http://127.0.0.1:${server.address().port}`,

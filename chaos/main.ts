@@ -116,4 +116,6 @@ const report = { seed: terms.seed, fullDisk: hasOwnMounts ? 'ENOSPC' : 'file-siz
 for (const name of parts) report[name] = await runPart(name, terms);
 if (values.json) console.log(JSON.stringify(report, null, 2));
 else for (const name of parts) print(name, report[name]);
-process.exitCode = parts.some((name) => report[name].violations.length > 0) ? 1 : 0;
+const isClean = parts.every((name) => report[name].violations.length === 0);
+// A run that failed may have left callers waiting.
+process.stdout.write('', () => process.exit(isClean ? 0 : 1));
