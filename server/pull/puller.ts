@@ -169,13 +169,17 @@ export function createPuller({ settings, store, sealer, backgroundGrant }: Parts
 
     async pullWhatIsDue() {
       const due = async () =>
-        (await store.allRemotes().scheduled()).filter(
-          ({ pulledAt, everyMinutes }) =>
-            Date.now() - Number(pulledAt ?? 0) >= (everyMinutes ?? 0) * MINUTE_MS,
+        (await store.allRemotes().scheduled()).filter(({ pulledAt, createdAt, everyMinutes }) =>
+          // The first pull is the adder's to start, unless it was cut off.
+          pulledAt
+            ? Date.now() - +pulledAt >= (everyMinutes ?? 0) * MINUTE_MS
+            : Date.now() - +createdAt >= MINUTE_MS,
         );
-      const pulling = await store.locks.heldAmong((await due()).map(({ id }) => id));
+      const ids = (await due()).map(({ id }) => id);
+      const pulling = await store.locks.heldAmong(ids);
       // Read again, for a pull that ended before the locks were looked at.
-      for (const { id, tenantId } of await due()) if (!pulling.has(id)) request(tenantId, id);
+      for (const { id, tenantId } of await due())
+        if (ids.includes(id) && !pulling.has(id)) request(tenantId, id);
     },
 
     async stop() {

@@ -103,7 +103,7 @@ export const allRemotes = ({ read }: Database) => ({
   async scheduled() {
     const remotes = await read.remote.findMany({
       where: { everyMinutes: { not: null } },
-      select: { id: true, tenantId: true, everyMinutes: true },
+      select: { id: true, tenantId: true, everyMinutes: true, createdAt: true },
     });
     const pulledAt = new Map(
       (await read.pull.findMany({ select: { remoteId: true, at: true } })).map(({ remoteId, at }) => [
