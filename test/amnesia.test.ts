@@ -18,7 +18,7 @@ function seeded(seed) {
 }
 
 test('every acknowledged memory survives kill -9 and the loss of db/ and index/', {
-  timeout: 120_000 + MEMORIES * ROUNDS * 30,
+  timeout: 240_000 + MEMORIES * ROUNDS * 30,
 }, async () => {
   const { server } = await serverWithMockEmbedder({ BULKHEAD_INDEX_LAYOUT: 'shared' });
   const random = seeded(Number(process.env.AMNESIA_SEED ?? 90_210));

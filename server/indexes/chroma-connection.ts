@@ -13,6 +13,7 @@ import {
 } from 'chromadb';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { DeadlinePassed, withDeadline } from '@/server/core/deadline';
+import { messageOf } from '@/server/core/errors';
 import { Outage } from '@/server/core/outage';
 import type { Settings } from '@/server/core/settings';
 import { StallGuard } from '@/server/core/stall-guard';
@@ -26,7 +27,7 @@ export class VectorsLost extends Outage {
 }
 
 const DEADLINE_MS = { probe: 3000, catalogue: 15_000, records: 60_000 };
-const BACK_OFF_MS = { first: 25, longest: 1000 };
+const BACK_OFF_MS = { first: 25, afterCollision: 200, longest: 1000 };
 
 type Preflight = Awaited<ReturnType<ChromaClient['getPreflightChecks']>>;
 type Work<Result> = (client: ChromaClient) => Promise<Result>;
@@ -172,7 +173,10 @@ export class ChromaConnection {
       try {
         return await this.inLane(lane, () => work(client));
       } catch (error) {
-        if (!(error instanceof ChromaRateLimitError)) throw error;
+        // A single Chroma refuses one of two writes that meet in its SQLite.
+        const hasCollided =
+          waitMs <= BACK_OFF_MS.afterCollision && messageOf(error).includes('database is locked');
+        if (!(error instanceof ChromaRateLimitError || hasCollided)) throw error;
         await sleep(waitMs * (0.5 + Math.random()), undefined, { signal });
       }
     }

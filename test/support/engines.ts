@@ -56,10 +56,13 @@ export async function newDatabases() {
     ssl: false,
   });
   const place = { name: `test_${randomBytes(6).toString('hex')}`, tenant: 'default_tenant' };
-  await admin.createDatabase(place);
+  // Chroma refuses a change that meets another test's.
+  const patiently = (change) => retry(change, { retries: 20, delay: 100 });
+  const [create, drop] = [() => admin.createDatabase(place), () => admin.deleteDatabase(place)];
+  await patiently(create);
   return {
     settings: { DATABASE_URL: database.url, CHROMA_URL: TEST_CHROMA_URL, CHROMA_DATABASE: place.name },
-    emptyChroma: () => admin.deleteDatabase(place).then(() => admin.createDatabase(place)),
-    drop: () => Promise.all([database.drop(), admin.deleteDatabase(place)]),
+    emptyChroma: () => patiently(drop).then(() => patiently(create)),
+    drop: () => Promise.all([database.drop(), patiently(drop)]),
   };
 }
