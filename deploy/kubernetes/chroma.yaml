@@ -24,7 +24,7 @@ spec:
         - name: chroma
           image: chromadb/chroma:1.5.9
           # It keeps four files open for each collection, and a pod may start with a limit of 1,024.
-          command: [bash, -c, 'ulimit -n hard && exec dumb-init -- chroma run /config.yaml']
+          command: [bash, -c, "ulimit -n hard && exec dumb-init -- chroma run /config.yaml"]
           ports:
             - { name: http, containerPort: 8000 }
           startupProbe:
