@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
-import { statfs } from 'node:fs/promises';
 import { join } from 'node:path';
 import { groupBy, sumBy } from 'es-toolkit';
 import type { Backups } from '@/server/backup/backups';
 import type { Finding } from '@/server/core/alerts';
 import { counted } from '@/server/core/counted';
+import { freeBytes } from '@/server/core/free-space';
 import type { DeploymentGrant } from '@/server/core/grant';
 import type { Settings } from '@/server/core/settings';
 import { fromNow, HOUR_MS, MINUTE_MS } from '@/server/core/time';
@@ -93,13 +93,13 @@ export async function stalledIndexing({ store, grant }: Surroundings): Promise<F
 }
 
 export async function lowDisk({ settings }: Surroundings): Promise<Finding[]> {
-  const { bavail, bsize } = await statfs(settings.home);
-  if (bavail * bsize >= settings.lowDiskBytes) return [];
+  const free = await freeBytes(settings.home);
+  if (free >= settings.lowDiskBytes) return [];
   return [
     {
       rule: 'disk-low',
       tenantId: null,
-      detail: `${number(Math.floor((bavail * bsize) / 2 ** 20))} MiB are free under ${settings.home}.`,
+      detail: `${number(Math.floor(free / 2 ** 20))} MiB are free under ${settings.home}.`,
     },
   ];
 }

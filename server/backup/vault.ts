@@ -11,19 +11,25 @@ import { folderTarget } from './target';
 
 export const JOURNAL_FOLDER = 'journal';
 
-/** All that a restore draws on: the backups, the journal, and room to work in. */
-export async function openVault({ home, backups }: Settings) {
-  const { url } = backups;
-  const target = url?.startsWith('s3://') ? await s3Target(url) : folderTarget(url ?? join(home, 'backups'));
-  const cipher = await cipherOf(backups.ageKey);
+export const isS3 = (location: string) => location.startsWith('s3://');
+
+export async function openArchive({ home, backups: { url = join(home, 'backups'), ageKey } }: Settings) {
+  return new Archive(isS3(url) ? await s3Target(url) : folderTarget(url), await cipherOf(ageKey));
+}
+
+/** All that a restore draws on: the backups, the journal, and room to work in. It empties that room. */
+export async function openVault(settings: Settings) {
+  const { home, backups } = settings;
+  const archive = await openArchive(settings);
+  const { target, cipher } = archive;
   const local = { target: folderTarget(home), folder: JOURNAL_FOLDER };
   // The default target is on the journal's own disk, where a copy would protect nothing.
-  const shipped = url ? { target, folder: JOURNAL_FOLDER } : undefined;
+  const shipped = backups.url ? { target, folder: JOURNAL_FOLDER } : undefined;
   const scratchFolder = join(home, 'scratch');
   await rm(scratchFolder, { recursive: true, force: true });
 
   return {
-    archive: new Archive(target, cipher),
+    archive,
     local,
     shipped,
     journal: new JournalReader(shipped ? [local, shipped] : [local], cipher),

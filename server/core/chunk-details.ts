@@ -16,16 +16,16 @@ const ofMemory = z.object({
   toolsUsed: words.optional(),
 });
 
-const ofSummary = z.object({
-  lengths,
+export const summaryRatings = {
   category: z.enum(SUMMARY_CATEGORIES),
   memoryCount: z.int(),
   quality: z.int(),
   productivity: z.int(),
   impact: z.int(),
   complexity: z.int(),
-  technologies: words,
-});
+};
+
+const ofSummary = z.object({ lengths, ...summaryRatings, technologies: words });
 
 type Described = Record<'id' | 'kind' | 'sourcePath' | 'details', string>;
 

@@ -1,7 +1,11 @@
-import { createHash, randomBytes } from 'node:crypto';
+import { createHash, randomBytes, timingSafeEqual } from 'node:crypto';
 import { jsonPieces } from './json-pieces';
 
 export const sha256 = (data: string | Uint8Array) => createHash('sha256').update(data).digest('hex');
+
+/** Takes as long wherever the two differ, and whatever their lengths. */
+export const isSameSecret = (sent: string, expected: string) =>
+  timingSafeEqual(Buffer.from(sha256(sent)), Buffer.from(sha256(expected)));
 
 /** Row ids are random, so that none tells a tenant how busy the others are. */
 export const randomId = (prefix: string) => `${prefix}_${randomBytes(12).toString('hex')}`;

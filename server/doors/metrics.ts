@@ -1,16 +1,13 @@
-import { timingSafeEqual } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { noCredential } from '@/server/auth/authenticate';
 import type { RequestOrigin } from '@/server/core/grant';
-import { sha256 } from '@/server/core/ids';
+import { isSameSecret } from '@/server/core/ids';
 import type { Services } from '@/server/services/services';
 import { identify } from './identify';
 
-const digest = (text: string) => Buffer.from(sha256(text));
-
 function hasMetricsToken({ settings: { metricsToken } }: Services, { headers }: IncomingMessage) {
   const sent = /^Bearer +(.+)$/i.exec(headers.authorization ?? '')?.[1];
-  return sent && metricsToken && timingSafeEqual(digest(sent), digest(metricsToken));
+  return sent && metricsToken && isSameSecret(sent, metricsToken);
 }
 
 /** Outside the router, because the metrics token has to work while the database, and so every Grant, is away. */

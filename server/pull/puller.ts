@@ -1,4 +1,4 @@
-import { createHmac, randomBytes, timingSafeEqual } from 'node:crypto';
+import { createHmac, randomBytes } from 'node:crypto';
 import { mkdir, mkdtemp, rm } from 'node:fs/promises';
 import type { IncomingHttpHeaders } from 'node:http';
 import { join } from 'node:path';
@@ -6,7 +6,7 @@ import pLimit from 'p-limit';
 import { counted } from '@/server/core/counted';
 import { badField, messageOf } from '@/server/core/errors';
 import type { TenantGrant } from '@/server/core/grant';
-import { sha256 } from '@/server/core/ids';
+import { isSameSecret } from '@/server/core/ids';
 import { log } from '@/server/core/log';
 import { CLI_FILE } from '@/server/core/package-files';
 import type { Sealer } from '@/server/core/sealed';
@@ -33,9 +33,6 @@ interface Secrets {
 
 const LONGEST_PULL_MS = 15 * MINUTE_MS;
 const PULLS_AT_ONCE = 2;
-
-const isEqual = (sent: unknown, expected: string) =>
-  timingSafeEqual(Buffer.from(sha256(String(sent))), Buffer.from(sha256(expected)));
 
 /** Pulls tenants' git remotes. The files go in through the CLI and the public door, as any push does. */
 export function createPuller({ settings, store, sealer, backgroundGrant }: Parts) {
@@ -159,8 +156,8 @@ export function createPuller({ settings, store, sealer, backgroundGrant }: Parts
       if (!secret) return false;
       const signature = `sha256=${createHmac('sha256', secret).update(body).digest('hex')}`;
       if (
-        !isEqual(headers['x-hub-signature-256'] ?? headers['x-hub-signature'], signature) &&
-        !isEqual(headers['x-gitlab-token'], secret)
+        !isSameSecret(String(headers['x-hub-signature-256'] ?? headers['x-hub-signature']), signature) &&
+        !isSameSecret(String(headers['x-gitlab-token']), secret)
       )
         return false;
       request(tenantId, id);

@@ -1,12 +1,8 @@
-import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
-import { Archive } from '@/server/backup/archive';
-import { cipherOf } from '@/server/backup/cipher';
-import { s3Target } from '@/server/backup/s3-target';
 import { summaryOf } from '@/server/backup/take';
-import { folderTarget, type Target } from '@/server/backup/target';
-import { JOURNAL_FOLDER } from '@/server/backup/vault';
+import type { Target } from '@/server/backup/target';
+import { isS3, JOURNAL_FOLDER, openArchive } from '@/server/backup/vault';
 import { counted } from '@/server/core/counted';
 import { messageOf } from '@/server/core/errors';
 import { randomId } from '@/server/core/ids';
@@ -14,15 +10,8 @@ import type { Settings } from '@/server/core/settings';
 import { writableAt } from './disk';
 import { type Finding, fault, ok, warning } from './finding';
 
-const isS3 = (location: string) => location.startsWith('s3://');
-
-/** Not the whole vault, whose opening clears the scratch folder that a running restore may be using. */
-async function archiveOf({ home, backups: { url = join(home, 'backups'), ageKey } }: Settings) {
-  return new Archive(isS3(url) ? await s3Target(url) : folderTarget(url), await cipherOf(ageKey));
-}
-
 export async function hasHistory(settings: Settings) {
-  const archive = await archiveOf(settings);
+  const archive = await openArchive(settings);
   return (await archive.list()).length + (await archive.target.list(JOURNAL_FOLDER)).length > 0;
 }
 
@@ -41,7 +30,7 @@ async function tryWriting(target: Target) {
 
 export async function checkBackups(settings: Settings): Promise<Finding[]> {
   const { url, ageKey, everyMs } = settings.backups;
-  const archive = await archiveOf(settings);
+  const archive = await openArchive(settings);
   const { location } = archive.target;
   const listed = await tryWriting(archive.target)
     .then(() => archive.list())

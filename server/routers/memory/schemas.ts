@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { VISIBILITIES } from '@/server/core/access';
+import { summaryRatings } from '@/server/core/chunk-details';
 import type { GrantedScope } from '@/server/core/grant';
 import { LIMITS } from '@/server/core/limits';
-import { type MemoryRow, readMemory, readSummary, SUMMARY_CATEGORIES } from '@/server/core/memory';
+import { type MemoryRow, readMemory, readSummary } from '@/server/core/memory';
 import { plainText, queryText } from '@/server/core/names';
 import { instant } from '@/server/routers/schemas';
 
@@ -79,12 +80,7 @@ export const summaryOutput = z.object({
   ...stamped,
   title: z.string(),
   summary: z.string(),
-  category: z.enum(SUMMARY_CATEGORIES),
-  memoryCount: z.int(),
-  quality: z.int(),
-  productivity: z.int(),
-  impact: z.int(),
-  complexity: z.int(),
+  ...summaryRatings,
   technologies: z.array(z.string()),
 });
 
