@@ -101,7 +101,6 @@ if (!hasOwnMounts && !values['no-mounts']) {
   say('This machine refuses a mount namespace, so a file-size limit stands in for a full disk.');
 }
 
-process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = 'true';
 let isAborting = false;
 for (const event of ['SIGINT', 'SIGTERM', 'uncaughtException']) {
   process.on(event, (cause) => {

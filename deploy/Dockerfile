@@ -1,14 +1,14 @@
 # From the repository's root: docker build --file deploy/Dockerfile --tag bulkhead .
 
 # Debian 13, because Chroma's current build needs its glibc.
-FROM node:24-trixie AS build
+FROM node:26-trixie AS build
 WORKDIR /source
 COPY . .
 RUN --mount=type=cache,target=/root/.npm node scripts/stage.mjs /opt/bulkhead
 ARG HF_ENDPOINT
 RUN BULKHEAD_CACHE=/opt/bulkhead/cache node scripts/run-ts.mjs scripts/fetch-model.ts
 
-FROM node:24-trixie-slim
+FROM node:26-trixie-slim
 # Debian keeps only the newest version of a package, so a pinned one would soon fail to install.
 # hadolint ignore=DL3008
 RUN apt-get update \

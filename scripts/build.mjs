@@ -6,9 +6,8 @@ import { join } from 'node:path';
 import { generate } from './generate.mjs';
 import { fail, ROOT, run, runTool, step } from './steps.mjs';
 
-const [major = 0, minor = 0] = process.versions.node.split('.').map(Number);
-if (major < 20 || (major === 20 && minor < 19))
-  fail(`Bulkhead needs Node 20.19 or later; this is ${process.version}.`);
+if (Number.parseInt(process.versions.node, 10) < 26)
+  fail(`Bulkhead needs Node 26 or later; this is ${process.version}.`);
 
 /**
  * @param {string} lockFile
@@ -26,28 +25,15 @@ function hasLockedPackages() {
   );
 }
 
-/** @param {string} code */
-const works = (code) => spawnSync(process.execPath, ['-e', code], { cwd: ROOT }).status === 0;
+const hasEsbuild = () =>
+  spawnSync(process.execPath, ['-e', "require('esbuild')"], { cwd: ROOT }).status === 0;
 
 await step(
   { doing: 'Installing packages', inputs: ['package-lock.json'], stamp: 'node_modules/.bulkhead-stamp' },
-  () => {
-    const isInstalled = hasLockedPackages() && works("require('esbuild')");
-    // Only SQLite's install script runs. The others fetch GPU files and engines that are never used.
-    return (
-      (isInstalled ||
-        run('npm', [
-          'ci',
-          '--include=dev',
-          '--ignore-scripts',
-          '--no-audit',
-          '--no-fund',
-          '--loglevel=error',
-        ])) &&
-      (works("require('better-sqlite3')(':memory:')") ||
-        run('npm', ['rebuild', 'better-sqlite3'], { JOBS: 'max' }))
-    );
-  },
+  // No install script runs: they fetch GPU files and engines that are never used.
+  () =>
+    (hasLockedPackages() && hasEsbuild()) ||
+    run('npm', ['ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error']),
 );
 
 await step(

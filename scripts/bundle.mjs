@@ -1,5 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { ROOT } from './steps.mjs';
 
@@ -9,7 +10,7 @@ const common = {
   bundle: true,
   platform: 'node',
   format: 'esm',
-  target: 'node20',
+  target: 'node26',
   outdir: 'dist',
   logLevel: 'warning',
 };
@@ -19,6 +20,22 @@ const serverStaysApart = {
   name: 'server-stays-apart',
   setup: (plugin) =>
     plugin.onResolve({ filter: /^@\/server\/main$/ }, () => ({ path: './server.js', external: true })),
+};
+
+/**
+ * Prisma's adapter asks for an older better-sqlite3. Two copies of SQLite in one process undo each other's
+ * file locks, so the adapter is bundled, and then loads the server's copy.
+ * @type {import('esbuild').Plugin}
+ */
+const oneSqlite = {
+  name: 'one-sqlite',
+  setup: (plugin) =>
+    plugin.onResolve(
+      { filter: /^@prisma\/(adapter-better-sqlite3|driver-adapter-utils|debug)$/ },
+      ({ path }) => ({
+        path: fileURLToPath(import.meta.resolve(path)),
+      }),
+    ),
 };
 
 /** Each `*-worker.ts` and `*-child.ts` runs in a thread or process of its own. */
@@ -34,6 +51,7 @@ export async function bundle() {
     build({
       ...common,
       packages: 'external',
+      plugins: [oneSqlite],
       entryPoints: { server: 'server/main.ts', ...workerEntries() },
     }),
     // The CLI holds its libraries, so it starts fast.

@@ -6,9 +6,9 @@ import { join } from 'node:path';
 import { installRuntimePackages, manifest } from './runtime-packages.mjs';
 import { ROOT } from './steps.mjs';
 
-/** These are never installed with the package, yet their code ships, inside the console and the CLI. */
+/** These are never installed with the package, yet their code ships, inside the built files. */
 function bundledPackages() {
-  const imported = ['app', 'components', 'cli']
+  const imported = ['app', 'components', 'cli', 'server']
     .flatMap((folder) =>
       readdirSync(join(ROOT, folder), { recursive: true, encoding: 'utf8' })
         .filter((name) => /(?<!\.test)\.(tsx?|css)$/.test(name))

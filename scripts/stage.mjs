@@ -14,9 +14,6 @@ for (const { files } of Object.values(JSON.parse(listing.toString())))
   for (const { path } of files) cpSync(join(ROOT, path), join(target, path));
 
 installRuntimePackages(target);
-// The build has already fetched or compiled it, for this very Node.
-const sqlite = 'node_modules/better-sqlite3/build/Release/better_sqlite3.node';
-cpSync(join(ROOT, sqlite), join(target, sqlite));
 
 /**
  * @param {string} folder
@@ -30,5 +27,6 @@ function removeFrom(folder, isUnused) {
 // Other systems' runtimes, and compilers: over 400 MB that nothing loads.
 removeFrom('onnxruntime-node/bin/napi-v6', (name) => name !== process.platform);
 removeFrom(`onnxruntime-node/bin/napi-v6/${process.platform}`, (name) => name !== process.arch);
+removeFrom('better-sqlite3/prebuilds', (name) => !name.endsWith(`-${process.arch}.node`));
 removeFrom('@next', (name) => name.startsWith('swc-'));
 removeFrom('.', (name) => ['typescript', '@typescript'].includes(name));

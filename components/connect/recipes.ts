@@ -33,7 +33,7 @@ const setEnvironment = ({ serverUrl }: Setup) =>
 
 const getCli = (setup: Setup): Recipe => ({
   title: 'Get the CLI',
-  description: 'It is one file with no dependencies, served by this deployment. It needs Node 20 or later.',
+  description: 'It is one file with no dependencies, served by this deployment. It needs Node 26 or later.',
   snippets: [command('Download', downloadCommand(setup.serverUrl)), setEnvironment(setup)],
 });
 
@@ -76,14 +76,14 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
         with:
-          node-version: 22
+          node-version: 26
       - run: ${download}
       - run: ${push}
         env:
           BULKHEAD_URL: ${yamlScalar(serverUrl)}
           BULKHEAD_TOKEN: \${{ secrets.BULKHEAD_TOKEN }}`;
   const gitlab = `bulkhead:
-  image: node:22
+  image: node:26
   resource_group: bulkhead
   rules:
     - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH

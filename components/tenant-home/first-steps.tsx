@@ -30,7 +30,7 @@ export function FirstSteps() {
         <Step title="Make a token with the kb:write scope">
           <TokenLinks />
         </Step>
-        <Step title="Get the CLI, which needs Node 20 or later">
+        <Step title="Get the CLI, which needs Node 26 or later">
           <Snippet code={downloadCommand(serverUrl)} command />
           <Snippet code={environmentCommand(serverUrl)} command />
         </Step>

@@ -34,7 +34,7 @@ export function IssuedTokenPanel({ token, onClose }: { token: IssuedToken; onClo
       secret={token.token}
       onClose={onClose}
     >
-      <Section title="Use it" description="The CLI is one file, and needs Node 20 or later.">
+      <Section title="Use it" description="The CLI is one file, and needs Node 26 or later.">
         <Snippet title="Set the environment" code={environmentCommand(serverUrl, token.token)} command />
         {command && (
           <>

@@ -1,4 +1,4 @@
-import { parse } from 'cookie';
+import { parseCookie } from 'cookie';
 import { decode, encode, type JWT, type JWTEncodeParams } from 'next-auth/jwt';
 import type { ServerSecrets } from '@/server/core/sealed';
 
@@ -28,7 +28,7 @@ export function sessionCookies(publicUrl: string, { current, second }: ServerSec
     },
 
     async sessionIdIn(cookieHeader: string | undefined): Promise<string | undefined> {
-      const token = cookieHeader && parse(cookieHeader)[name];
+      const token = cookieHeader && parseCookie(cookieHeader)[name];
       const claims = token ? await claimsOf(token).catch(() => null) : null;
       return claims?.sub;
     },

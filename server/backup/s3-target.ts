@@ -4,8 +4,6 @@ import type { Target } from './target';
 
 /** Credentials, region and endpoint come from the AWS SDK's own settings. It is loaded only when it is used. */
 export async function s3Target(url: string): Promise<Target> {
-  // Its notice about future Node versions would break the one-line start.
-  process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = 'true';
   const [{ S3, paginateListObjectsV2 }, { Upload }] = await Promise.all([
     import('@aws-sdk/client-s3'),
     import('@aws-sdk/lib-storage'),

@@ -32,7 +32,7 @@ export function chatModel({ provider: name, model, url, key }: NonNullable<Setti
   const provider = PROVIDERS[name];
   const closing = new AbortController();
   const client = ky.create({
-    prefixUrl: url ?? provider.defaultUrl,
+    prefix: url ?? provider.defaultUrl,
     headers: key ? { authorization: `Bearer ${key}` } : {},
     timeout: 120_000,
     retry: { limit: 1, methods: ['post'], maxRetryAfter: 10_000 },

@@ -63,7 +63,7 @@ export function remoteEmbedder(name: keyof typeof PROVIDERS, settings: Settings[
     throw new StartupError(`Bad setting BULKHEAD_EMBED_MODEL: the ${name} provider needs a model name.`);
   const provider = PROVIDERS[name];
   const client = ky.create({
-    prefixUrl: url ?? provider.defaultUrl,
+    prefix: url ?? provider.defaultUrl,
     headers: key ? { authorization: `Bearer ${key}` } : {},
   });
   const window = { tokens: windowTokens, tokenizerFolder: null };

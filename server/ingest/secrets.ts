@@ -12,7 +12,7 @@ const SHORTEST = 14;
 const KEY_LINE = String.raw`[A-Za-z0-9+/=]{40,}(?:\s|\\[rn])*`;
 const KEY_LABEL = '[A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----';
 
-/** What the preset lacks. Where a pattern has a group, that alone is the secret. */
+/** What the preset lacks, or knows in fewer forms. Where a pattern has a group, that alone is the secret. */
 const OWN_RULES = Object.entries({
   bulkhead: /bh_[0-9a-f]{64}/dg,
   anthropic: /\bsk-ant-[a-z]+\d\d-[\w-]{40,}/dg,
