@@ -1,5 +1,5 @@
 import { rmSync } from 'node:fs';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { startMockEmbedder } from '@/test/support/embedder';
 import { contentOf } from '@/test/support/lifecycle';

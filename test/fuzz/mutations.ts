@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 
 /** Characters that do not repeat, so that PostgreSQL cannot compress them into an index entry. */
 export const wideText = (length) =>
