@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { groupBy, mapValues, sumBy } from 'es-toolkit';
+import { mapValues, sumBy } from 'es-toolkit';
 import { percentile, rounded, say, timed } from '@/bench/measure';
 import { MINUTE_MS } from '@/server/core/time';
 import { FAULTS } from './faults';
@@ -46,7 +46,7 @@ function faultFigures(played) {
       [`${which}Max`]: rounded(Math.max(...seconds)),
     };
   };
-  const kinds = groupBy(played, ({ names }) => (names.length > 1 ? 'two at once' : names[0]));
+  const kinds = Object.groupBy(played, ({ names }) => (names.length > 1 ? 'two at once' : names[0]));
   return mapValues(kinds, (rows, kind) => ({
     rounds: rows.length,
     alsoInPairs: sumBy(kinds['two at once'] ?? [], ({ names }) => Number(names.includes(kind))),

@@ -1,10 +1,11 @@
 import { spawnSync } from 'node:child_process';
 import { chmodSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { delimiter, join } from 'node:path';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { say } from '@/bench/measure';
+import { SYSTEM_PATH } from '@/test/support/engines';
 import { campaign } from './campaign';
 import { canHaveOwnMounts, hasOwnMounts, rerunWithOwnMounts } from './disks';
 import { embedded } from './embedded';
@@ -88,10 +89,7 @@ function print(name, { violations, ...figures }) {
 
 const { values, terms, parts } = readArguments();
 if (process.platform !== 'linux') refuse('The fault campaign needs Linux.');
-// The npm package's `chroma` command is not the current server.
-process.env.PATH = process.env.PATH.split(delimiter)
-  .filter((folder) => !folder.includes('node_modules'))
-  .join(delimiter);
+process.env.PATH = SYSTEM_PATH;
 for (const program of parts.flatMap((name) => PARTS[name].needs))
   if (spawnSync(program, ['--version']).error)
     refuse(`The fault campaign needs ${program} on the PATH. See docs/faults.md.`);

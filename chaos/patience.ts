@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
-/** How long the campaign waits before it calls something a hang. Generous, so that a slow machine is not one. */
-export const PATIENCE = { answerMs: 90_000, jobMs: 600_000, recoveryMs: 300_000, exitMs: 90_000 };
+/** How long the campaign waits before it calls something a hang. */
+export const PATIENCE = { answerMs: 30_000, jobMs: 180_000, recoveryMs: 120_000, exitMs: 30_000 };
 
 /** Whether it came true in time. */
 export async function eventually(isTrue, deadlineMs, intervalMs = 100) {

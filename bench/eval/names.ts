@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { groupBy, sortBy } from 'es-toolkit';
+import { sortBy } from 'es-toolkit';
 import { listPaths } from '@/cli/push/list-paths';
 import { sha256 } from '@/server/core/ids';
 import { cleanFileText, decodeText } from '@/server/core/text';
@@ -25,7 +25,7 @@ function definitionsIn(folder: string, path: string) {
 export async function measureNames(folder: string, settings) {
   const paths = await listPaths(folder, false);
   const all = paths.filter((path) => SOURCE.test(path)).flatMap((path) => definitionsIn(folder, path));
-  const unique = Object.values(groupBy(all, ({ name }) => ` ${name}`)).flatMap((same) =>
+  const unique = [...Map.groupBy(all, ({ name }) => name).values()].flatMap((same) =>
     same.length === 1 ? same : [],
   );
   const sample = sortBy(unique, [({ name }) => sha256(name)]).slice(0, SAMPLE);

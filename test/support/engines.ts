@@ -12,11 +12,11 @@ import { hasPostgres, newDatabase, startPostgres } from './postgres';
 /** With `TEST_ENGINES=external`, every test's server runs on PostgreSQL and on the `chroma` that is on the PATH. */
 export const isExternal = process.env.TEST_ENGINES === 'external';
 
-// Not the npm package's command of that name, which needs a newer glibc than some systems have.
-const PATH = process.env.PATH.split(delimiter)
+/** Without the npm package's `chroma` command, which needs a newer glibc than some systems have. */
+export const SYSTEM_PATH = process.env.PATH.split(delimiter)
   .filter((folder) => !folder.includes('node_modules'))
   .join(delimiter);
-const env = { ...process.env, PATH };
+const env = { ...process.env, PATH: SYSTEM_PATH };
 
 async function startChromaCommand() {
   const folder = mkdtempSync(join(tmpdir(), 'bulkhead-chroma-'));
