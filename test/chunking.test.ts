@@ -116,7 +116,7 @@ test('however source is mangled, chunks fit, hold all its text, and start at the
     fc.constantFrom('', '{', '}', '"', '/*', '\n', '🦀', 'class X {'),
   );
   const path = fc.constantFrom('a.js', 'a.ts', 'a.java', 'a.py', 'a.md', 'a.txt');
-  const property = fc.asyncProperty(path, fc.array(edit, { maxLength: 8 }), async (path, edits) => {
+  const property = fc.property(path, fc.array(edit, { maxLength: 8 }), async (path, edits) => {
     const source = edits
       .reduce((text, [at, length, put]) => text.slice(0, at) + put + text.slice(at + length), SOURCE)
       .toWellFormed();

@@ -145,7 +145,7 @@ test('after a random git history, pushed by the hook, the server equals a fresh 
     { weight: 1, arbitrary: fc.record({ remove: path }) },
     { weight: 1, arbitrary: fc.record({ rewind: fc.integer({ min: 1, max: 3 }) }) },
   );
-  const [history] = fc.sample(
+  const [history] = await fc.sample(
     fc.array(fc.array(step, { minLength: 2, maxLength: 4 }), { minLength: 14, maxLength: 14 }),
     { seed: 6, numRuns: 1 },
   );

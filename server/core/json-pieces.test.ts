@@ -2,7 +2,7 @@ import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { jsonPieces } from './json-pieces';
 
-test('the pieces of a large value are small, and join to its JSON', () => {
+test('the pieces of a large value are small, and join to its JSON', async () => {
   const edge = fc.string({ unit: fc.constantFrom('a', '"', '😀', '\ud800', '\0'), maxLength: 6 });
   const property = fc.property(fc.jsonValue(), edge, (small, text) => {
     const long = 'x'.repeat(2 ** 20 - 2) + text + 'y'.repeat(2 ** 20);
@@ -11,5 +11,5 @@ test('the pieces of a large value are small, and join to its JSON', () => {
     expect(pieces.join('') === JSON.stringify(value)).toBe(true);
     expect(Math.max(...pieces.map(({ length }) => length))).toBeLessThan(2 ** 20 + 100);
   });
-  fc.assert(property, { seed: 1, numRuns: 30 });
+  await fc.assert(property, { seed: 1, numRuns: 30 });
 });

@@ -2,7 +2,7 @@ import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { splitToFit } from './split';
 
-test('pieces are well-formed, fit the window, and join into the text again', () => {
+test('pieces are well-formed, fit the window, and join into the text again', async () => {
   const fragment = fc.oneof(
     fc.constantFrom(' ', '\n', '\n\n', '. ', '🦀', '连接', 'word'),
     fc.string({ unit: 'grapheme' }),
@@ -16,5 +16,5 @@ test('pieces are well-formed, fit the window, and join into the text again', () 
       expect(piece.match(/[\p{L}\p{M}\p{N}]+|\S/gu)?.length ?? 0).toBeLessThanOrEqual(20);
     }
   });
-  fc.assert(property, { seed: 11 });
+  await fc.assert(property, { seed: 11 });
 });

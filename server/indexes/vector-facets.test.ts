@@ -14,8 +14,8 @@ const path = fc
 const list = (value) =>
   fc.option(fc.array(value, { minLength: 1, maxLength: 40, size: 'max' }), { nil: undefined });
 
-test('the queries for a filter fit their room, and between them miss nothing that passes it', () => {
-  fc.assert(
+test('the queries for a filter fit their room, and between them miss nothing that passes it', async () => {
+  await fc.assert(
     fc.property(
       fc.record({ repoSlug: word, kind: word, sourcePath: path }),
       fc.record({ repos: list(word), kinds: list(word), paths: list(path) }),

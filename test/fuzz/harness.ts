@@ -51,7 +51,7 @@ export async function expectUnharmed({ bystander }) {
 export function fuzz(name, world, { share = 1, inputs }, attempt) {
   test(name, { timeout: 0 }, async ({ annotate }) => {
     const outcomes = {};
-    const property = fc.asyncProperty(fc.record(inputs), async (input) => {
+    const property = fc.property(fc.record(inputs), async (input) => {
       const logged = world.server.output.length;
       const outcome = await attempt(input).finally(() =>
         expect(loggedFailures(world.server.output.slice(logged))).toEqual([]),
@@ -62,7 +62,7 @@ export function fuzz(name, world, { share = 1, inputs }, attempt) {
     await fc.assert(property, {
       numRuns: Math.ceil(RUNS * share),
       seed: SEED,
-      timeout: PATIENCE_MS,
+      plugins: [fc.timeout(PATIENCE_MS)],
       endOnFailure: true,
     });
     await annotate(JSON.stringify(outcomes));
