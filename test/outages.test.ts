@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import Sqlite from 'better-sqlite3';
 import { expect, onTestFinished, test } from 'vitest';
-import { outageOf } from '@/server/routers/outages';
+import { outageOf } from '@/server/outages/outage-of';
 import { startChroma } from './support/chroma';
 import { isExternal } from './support/engines';
 import { folderWith } from './support/folders';
@@ -152,4 +152,28 @@ test.skipIf(isExternal)('a journal that cannot be written is a 503 at every door
   expect(overMcp.body.id).toBe(1);
   rmSync(stream);
   expect((await tenant.tool('add_memory', memory)).body.result.isError).toBeUndefined();
+});
+
+test('a disk that fails in mid-push is a 503, so that the push is sent again', async () => {
+  // While the file `fault` holds an error's code, no keyword file can be made.
+  const folder = folderWith({
+    fault: '',
+    'disk.cjs': `const fs = require('node:fs');
+      const { mkdirSync } = fs;
+      fs.mkdirSync = (path, options) => {
+        const code = String(path).endsWith('keyword') && fs.readFileSync(__dirname + '/fault', 'utf8');
+        if (code) throw Object.assign(new Error(code), { code });
+        return mkdirSync(path, options);
+      };`,
+  });
+  const { server } = await serverWithMockEmbedder({ NODE_OPTIONS: `--require ${join(folder, 'disk.cjs')}` });
+  const tenant = await server.tenant();
+  const envelope = { repoSlug: 'repo', files: [{ sourcePath: 'a.md', content: 'anchor' }] };
+  const pushWith = (code) => {
+    writeFileSync(join(folder, 'fault'), code);
+    return tenant.send('POST', '/api/trpc/ingest', envelope);
+  };
+  for (const code of ['EDQUOT', 'EIO']) expectRetryable(await pushWith(code), /disk is full/);
+  expect((await pushWith('')).body.result.data).toMatchObject({ errors: [] });
+  expect(await tenant.search('anchor', { mode: 'keyword' })).toHaveLength(1);
 });

@@ -1,6 +1,5 @@
 import { EventEmitter, once, setMaxListeners } from 'node:events';
 import type { Substrate } from '@/server/core/access';
-import { Refusal } from '@/server/core/errors';
 import type { GrantedScope, TenantGrant } from '@/server/core/grant';
 import { log } from '@/server/core/log';
 import { EmbedderError } from '@/server/embedding/embedder';
@@ -23,13 +22,6 @@ const SURVEY_MS = { routine: 10 * 60_000, afterFailure: 2000 };
 const LOOK_AGAIN_MS = 200;
 
 const lockOf = (tenantId: string) => `indexing of ${tenantId}`;
-
-function explainOutage(err: unknown): never {
-  log.warn({ err }, 'The vector index could not be used');
-  throw new Refusal('SERVICE_UNAVAILABLE', 'The vector index is not answering. Try again shortly.', {
-    retryAfterSeconds: 5,
-  });
-}
 
 /** Drains the durable backlog into Chroma, and notices when Chroma has lost a collection. */
 export class Indexer {
@@ -123,7 +115,7 @@ export class Indexer {
       await this.clear(scopes);
       const clearStrays = async () => {
         const live = new Set((await store.indexingOverview.versions()).map(({ id }) => id));
-        await this.parts.vectors.clearStrays(tenantId, live).catch(explainOutage);
+        await this.parts.vectors.clearStrays(tenantId, live);
       };
       return clearStrays()
         .then(deleteRows)
@@ -136,9 +128,7 @@ export class Indexer {
   }
 
   check(grant: TenantGrant, only?: Substrate) {
-    return this.parts.store.locks.take(lockOf(grant.tenantId), () =>
-      checkIndex(grant, only, this.parts).catch(explainOutage),
-    );
+    return this.parts.store.locks.take(lockOf(grant.tenantId), () => checkIndex(grant, only, this.parts));
   }
 
   /** Runs work while no indexing step does. */
@@ -155,7 +145,7 @@ export class Indexer {
     const { vectors, keywords } = this.parts;
     for (const scope of scopes) {
       await keywords.drop(scope);
-      await vectors.clear(scope).catch(explainOutage);
+      await vectors.clear(scope);
     }
   }
 

@@ -9,6 +9,7 @@ import { deriveStamp, type Stamp } from '@/server/core/stamp';
 import { workerPool } from '@/server/core/workers';
 import type { Embedder } from '@/server/embedding/embedder';
 import type { KeywordIndex } from '@/server/indexes/keyword-index';
+import { outageOf } from '@/server/outages/outage-of';
 import type { ParserGate } from '@/server/parsers/gate';
 import type { QueuedChunk } from '@/server/store/files';
 import type { Store } from '@/server/store/store';
@@ -19,7 +20,7 @@ import type { Indexer } from './indexer';
 import type { ParseTask } from './parse-worker';
 import { planPush } from './plan';
 import type { Preparation } from './prepare';
-import { PushRun, passesInTime } from './push-run';
+import { PushRun } from './push-run';
 import { compareRepo, type SyncRequest, Syncs, type SyncTerms } from './sync';
 import { Tally } from './tally';
 
@@ -106,7 +107,7 @@ export function createIngest({ store, embedder, keywords, indexer, gateFor }: Pa
       .begin(pushId, scope, plan?.repoSlug ?? '', plan?.headRevision ?? null, report);
     let vectors = NOTHING_TO_EMBED;
     let finished = false;
-    let outage: unknown;
+    let outage: Refusal | undefined;
     try {
       if (plan) {
         let turnLost: AbortSignal | undefined;
@@ -135,9 +136,10 @@ export function createIngest({ store, embedder, keywords, indexer, gateFor }: Pa
         finished = !obstacle;
       }
     } catch (err) {
-      if (passesInTime(err)) outage = err;
-      else if (!(err instanceof Refusal)) log.error({ err, requestId: grant.request.id }, 'A push failed');
-      const cause = err instanceof Refusal ? err.message : `The server failed (request ${grant.request.id}).`;
+      outage = outageOf(err);
+      const refusal = err instanceof Refusal ? err : outage;
+      if (!refusal) log.error({ err, requestId: grant.request.id }, 'A push failed');
+      const cause = refusal?.message ?? `The server failed (request ${grant.request.id}).`;
       tally.fail({
         code: 'KB_INGEST_FAILED',
         message: `${cause} Each file is wholly old or wholly new: push again.`,
@@ -147,6 +149,7 @@ export function createIngest({ store, embedder, keywords, indexer, gateFor }: Pa
       !finished ? 'failed' : report.errorCount > 0 ? 'completed_with_errors' : 'completed',
       report,
     );
+    // An outage fails the whole request, so that any client knows to send it again.
     if (outage) throw outage;
     const durationMs = Math.round(performance.now() - startedAt);
     return { ...report, ...vectors, pushId, tenantId: stamp.tenantId, durationMs };

@@ -1,13 +1,12 @@
 import { partition } from 'es-toolkit';
 import { type FileKey, keyOfFile } from '@/server/core/chunk';
-import { codeOf } from '@/server/core/errors';
 import { entryHash } from '@/server/core/ids';
 import { log } from '@/server/core/log';
 import type { Stamp } from '@/server/core/stamp';
 import type { WindowSpec } from '@/server/embedding/embedder';
+import { outageOf } from '@/server/outages/outage-of';
 import type { ParserGate } from '@/server/parsers/gate';
 import type { FileWriter, ParsedFile, QueuedChunk } from '@/server/store/files';
-import { isDatabaseOutage } from '@/server/store/outage';
 import { fileDigest } from './file-digest';
 import type { ParseTask } from './parse-worker';
 import type { Plan } from './plan';
@@ -27,10 +26,6 @@ export interface PushTools {
   parse(task: ParseTask): Promise<Preparation[]>;
   afterBatch(): Promise<void>;
 }
-
-/** Such a failure fails the whole request, so that any client knows to send it again. */
-export const passesInTime = (error: unknown) =>
-  isDatabaseOutage(error) || ['ENOSPC', 'SERVICE_UNAVAILABLE'].includes(codeOf(error) ?? '');
 
 function* inBatches(files: PlannedFile[]): Generator<PlannedFile[]> {
   let batch: PlannedFile[] = [];
@@ -171,7 +166,7 @@ export class PushRun {
       const stored = await this.tools.writer.filesOf(manifest.repoSlug);
       await this.delete(stored.filter(({ sourcePath }) => !manifest.paths.has(sourcePath)));
     } catch (err) {
-      if (passesInTime(err)) throw err;
+      if (outageOf(err)) throw err;
       log.error({ err }, 'A manifest could not be applied');
       const message = 'The manifest could not be applied, so unlisted paths may remain. Push again.';
       this.tally.fail({ code: 'KB_TENANT_MANIFEST_WRITE_FAILED', message });

@@ -7,7 +7,7 @@ import { describeIssues } from '@/server/core/names';
 import { Outage } from '@/server/core/outage';
 import { notesOn } from '@/server/core/request-notes';
 import type { Settings } from '@/server/core/settings';
-import { outageOf } from './outages';
+import { outageOf } from '@/server/outages/outage-of';
 
 const RETRY_AFTER_SECONDS = 5;
 

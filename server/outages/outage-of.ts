@@ -1,4 +1,4 @@
-import { codeOf } from '@/server/core/errors';
+import { codeOf, Refusal } from '@/server/core/errors';
 import { Outage } from '@/server/core/outage';
 import { EmbedderError } from '@/server/embedding/embedder';
 import { isDatabaseOutage } from '@/server/store/outage';
@@ -14,8 +14,9 @@ function codesIn(error: unknown, depth = 0): string[] {
   return [String(originalCode ?? codeOf(error)), ...inner];
 }
 
-/** Recognises the failure of something that the server depends on, as opposed to a fault of its own. */
-export function outageOf(error: unknown): Outage | undefined {
+/** Recognises a failure that passes in time, so that the same request may work later. Undefined for any other. */
+export function outageOf(error: unknown): Refusal | undefined {
+  if (error instanceof Refusal) return error.code === 'SERVICE_UNAVAILABLE' ? error : undefined;
   const outage = (dependency: Outage['dependency'], words: string) =>
     new Outage(dependency, `${words} Try again shortly.`, error);
   const codes = codesIn(error);
