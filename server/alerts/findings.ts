@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import { groupBy, sumBy } from 'es-toolkit';
 import type { Backups } from '@/server/backup/backups';
 import type { Finding } from '@/server/core/alerts';
@@ -8,7 +7,6 @@ import { freeBytes } from '@/server/core/free-space';
 import type { DeploymentGrant } from '@/server/core/grant';
 import type { Settings } from '@/server/core/settings';
 import { fromNow, HOUR_MS, MINUTE_MS } from '@/server/core/time';
-import { JournalOnDisk } from '@/server/store/journal-on-disk';
 import type { Store } from '@/server/store/store';
 
 export interface Surroundings {
@@ -58,7 +56,7 @@ export async function backupTrouble({ settings, store, backups, grant }: Surroun
       detail: last ? `The last whole backup is from ${last.toISOString()}.` : 'There has never been one.',
     });
   }
-  const failure = backups.shipping?.failure();
+  const failure = backups.shipping.failure();
   if (failure && failure.since < fromNow(-Math.min(SHIPPING_PATIENCE_MS, 2 * settings.watchMs))) {
     findings.push({
       rule: 'shipping-failed',
@@ -108,12 +106,7 @@ export async function lowDisk({ settings }: Surroundings): Promise<Finding[]> {
 export function vanishedFiles({ settings, store }: Surroundings): string | undefined {
   if (!settings.postgresUrl && !existsSync(settings.databaseFile))
     return 'The database file was deleted while the server runs. A backup is being taken; the next start will restore from it.';
-  const { journal } = store;
-  const isGone =
-    journal?.hasLostSegment ||
-    (journal instanceof JournalOnDisk &&
-      [...journal.heads.keys()].some((stream) => !existsSync(join(journal.folder, stream))));
-  return isGone
+  return store.journal?.hasLostSegment
     ? 'Part of the journal is gone. A backup is being taken, so that restores do not need it.'
     : undefined;
 }

@@ -5,7 +5,6 @@ import { log } from '@/server/core/log';
 import { HOUR_MS } from '@/server/core/time';
 import type { Indexer } from '@/server/ingest/indexer';
 import { pausedParsers } from '@/server/parsers/pausing';
-import { JournalOnDisk } from '@/server/store/journal-on-disk';
 import {
   backupTrouble,
   lostFiles,
@@ -83,7 +82,7 @@ export function createWatch(parts: Parts) {
       substrate === 'kb' ? store.losses(by).giveUpOnFiles(tenantId) : settle(by, tenantId, substrate),
 
     async round() {
-      if (store.journal instanceof JournalOnDisk) await store.journal.flush().catch(() => {});
+      await store.journal?.tidy().catch(() => {});
       const findings = await lostRows();
       for (const look of [
         lostFiles,

@@ -25,7 +25,7 @@ const requestOf = ({ request }: Job) =>
 export function createBackups(parts: BackupParts) {
   const { settings, store, vault, systemGrant } = parts;
   const runner = new JobRunner(store);
-  const shipping = startShipping(parts);
+  const shipping = startShipping(store.journal);
 
   const backUp = (grant: DeploymentGrant, request: { kind: BackupKind; tenant?: string }) =>
     runner.start(grant, 'backup', request, async ({ progress }) => {
@@ -164,7 +164,7 @@ export function createBackups(parts: BackupParts) {
 
     async stop() {
       await runner.stop();
-      await shipping?.stop();
+      await shipping.stop();
     },
   };
 }

@@ -15,7 +15,7 @@ export type ErasureReport = z.infer<typeof erasureReport>;
 /** Removes a tenant from SQL, indexes, journal and backups. Its stub is journalled first, so no restore can undo it. */
 export async function removeTenant(
   { store, indexer, vault }: BackupParts,
-  shipping: Shipping | undefined,
+  shipping: Shipping,
   grant: DeploymentGrant,
   tenantId: string,
   terms: { isThrowAway: boolean },
@@ -23,7 +23,7 @@ export async function removeTenant(
   const rowsLeft = await indexer.forget(tenantId, () => store.registry(grant).purge(tenantId, terms));
   await store.journal?.remove(tenantId);
   // A segment that is on its way must land before its folder is removed.
-  await shipping?.now();
+  await shipping.now();
   const { archive, journal } = vault;
   for (const { target, folder } of journal.places) await target.remove(`${folder}/${tenantId}`);
 

@@ -9,8 +9,6 @@ export interface BackupParts {
   store: Store;
   indexer: Indexer;
   vault: Vault;
-  /** Throws if shipping would overwrite a later journal, in a target that could not be asked at start. */
-  checkTarget(): Promise<void>;
   /** Empties the server's own Chroma and queues every scope again. False when Chroma is someone else's. */
   wipeChroma(): Promise<boolean>;
   backgroundGrant(tenantId: string): TenantGrant;

@@ -10,8 +10,8 @@ import { nextAuthOptions, passwordGuard } from '@/server/auth/sign-in';
 import { Throttle } from '@/server/auth/throttle';
 import { createBackups } from '@/server/backup/backups';
 import { rollForward } from '@/server/backup/roll-forward';
-import { putSegment } from '@/server/backup/shipping';
-import { JOURNAL_FOLDER, type Vault } from '@/server/backup/vault';
+import { journalPlaces } from '@/server/backup/shipping';
+import type { Vault } from '@/server/backup/vault';
 import { allEnded } from '@/server/core/all-ended';
 import type { GrantedScope } from '@/server/core/grant';
 import { log } from '@/server/core/log';
@@ -102,13 +102,10 @@ async function startIndexes(
 
 /** Starts every part behind the doors, and wires them together. */
 export async function startParts(settings: Settings, vault: Vault, reporter: ModelReporter, onStop: OnStop) {
-  const store = await openStore(settings, {
-    folder: join(settings.home, JOURNAL_FOLDER),
-    put: (segment, text) => putSegment(vault, segment, Buffer.from(text)),
-  });
+  const store = await openStore(settings, journalPlaces(vault));
   onStop(() => store.close());
   await joinDeployment(store, settings);
-  const { checkTarget } = await store.locks.take(START_LOCK, () =>
+  await store.locks.take(START_LOCK, () =>
     rollForward(store, vault, systemGrant('journal.replay'), reporter.say),
   );
   await store.failInterruptedPushes();
@@ -128,7 +125,7 @@ export async function startParts(settings: Settings, vault: Vault, reporter: Mod
   const ingest = createIngest({ ...indexes, gateFor: parsers.gateFor });
   onStop(() => ingest.close());
   const search = createSearch(indexes);
-  const backups = createBackups({ ...indexes, settings, vault, checkTarget, backgroundGrant, systemGrant });
+  const backups = createBackups({ ...indexes, settings, vault, backgroundGrant, systemGrant });
 
   const cookies = sessionCookies(settings.url, secret);
   const checkPassword = passwordGuard(store);

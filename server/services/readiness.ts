@@ -43,7 +43,7 @@ export function createReadiness({ settings, store, vectors, embedder, backups }:
   const chroma = watched('chroma', () => vectors.isUp());
   const withoutAsking = () => ({
     embedder: embedder.fault() === null,
-    backup_target: !backups.shipping?.failure(),
+    backup_target: !backups.shipping.failure(),
   });
 
   return {

@@ -1,6 +1,7 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { appendFile, mkdir, rm, stat, writeFile } from 'node:fs/promises';
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { appendFile, mkdir, readFile, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { codeOf } from '@/server/core/errors';
 import type { JournalHead } from '@/server/core/journal-entry';
 import { firstSeqOf, headOfLine, segmentName, toLine } from '@/server/core/journal-lines';
 import { syncFolder } from '@/server/core/sync-folder';
@@ -21,20 +22,39 @@ export class JournalFiles {
   hasLostSegment = false;
   private readonly open = new Map<string, { name: string; bytes: number }>();
 
-  constructor(readonly folder: string) {
+  constructor(private readonly folder: string) {
     const streams = existsSync(folder)
       ? readdirSync(folder, { withFileTypes: true }).filter((entry) => entry.isDirectory())
       : [];
     for (const { name: stream } of streams) {
-      const names = readdirSync(join(folder, stream)).filter((name) => firstSeqOf(name) > 0);
-      for (const name of names.sort().reverse()) {
-        const lines = readFileSync(join(folder, stream, name), 'utf8').split('\n');
+      for (const firstSeq of this.firstSeqs(stream).reverse()) {
+        const lines = readFileSync(join(folder, stream, segmentName(firstSeq)), 'utf8').split('\n');
         const head = headOfLine(lines.findLast(headOfLine) ?? '');
         if (!head) continue;
         this.heads.set(stream, head);
         break;
       }
     }
+  }
+
+  /** Where each of a stream's segments starts, in order. */
+  firstSeqs(stream: string) {
+    const names = this.has(stream) ? readdirSync(join(this.folder, stream)) : [];
+    return names
+      .filter((name) => name.endsWith('.jsonl') && firstSeqOf(name) > 0)
+      .sort()
+      .map(firstSeqOf);
+  }
+
+  has(stream: string) {
+    return statSync(join(this.folder, stream), { throwIfNoEntry: false })?.isDirectory() === true;
+  }
+
+  /** Undefined for a segment that has been pruned or erased. */
+  read(segment: string) {
+    return readFile(join(this.folder, segment)).catch((error) =>
+      codeOf(error) === 'ENOENT' ? undefined : Promise.reject(error),
+    );
   }
 
   /** Resolves once the entries are on disk. Those that it already has are skipped. */

@@ -10,9 +10,11 @@ function journalWithTarget() {
   const engine = openSqlite(join(folderWith({}), 'test.db'), { isScratch: true });
   onTestFinished(engine.close);
   const target = new Map();
-  const journal = new JournalInTarget(engine, async (name, text) => {
-    if (target.isDown) throw new Error('down');
-    target.set(name, text);
+  const journal = new JournalInTarget(engine, {
+    async put(name, bytes) {
+      if (target.isDown) throw new Error('down');
+      target.set(name, String(bytes));
+    },
   });
   const commit = (seqs) =>
     engine.write((sql) =>
@@ -24,7 +26,7 @@ function journalWithTarget() {
     engine.write((sql) =>
       sql.outbox.updateMany({ where: { shippedAt: { not: null } }, data: { shippedAt: new Date(0) } }),
     );
-  return { journal, target, commit, segments, age, rowsLeft: () => engine.read.outbox.count() };
+  return { engine, journal, target, commit, segments, age, rowsLeft: () => engine.read.outbox.count() };
 }
 
 test('segments grow, and each is written once more before its rows leave the outbox', async () => {
@@ -60,4 +62,20 @@ test('a database that has gone back in time overwrites nothing in the target', a
   await age();
   await journal.flush();
   expect([target.get(name), segments()[1], journal.hasLostSegment]).toEqual(['entries 1 to 5', [6], true]);
+});
+
+test('it learns how far other replicas have brought a stream, also when they have shipped it themselves', async () => {
+  const { engine, journal } = journalWithTarget();
+  await journal.ship();
+  for (const [stream, shippedAt] of [
+    ['waiting', null],
+    ['shipped', new Date()],
+  ]) {
+    await engine.write(async (sql) => {
+      await sql.outbox.create({ data: { stream, seq: 1, entry: '1', shippedAt } });
+      await sql.ledger.create({ data: { stream, seq: 1, kb: 2, memory: 3 } });
+    });
+    await journal.ship();
+    expect(journal.heads.get(stream)).toEqual({ seq: 1, kb: 2, memory: 3 });
+  }
 });

@@ -1,19 +1,17 @@
 import pLimit from 'p-limit';
 import { allEnded } from '@/server/core/all-ended';
 import { DEPLOYMENT_CHAIN } from '@/server/core/audit-heads';
-import type { JournalHead } from '@/server/core/journal-entry';
 import { segmentName, toLine } from '@/server/core/journal-lines';
 import { fromNow, MINUTE_MS } from '@/server/core/time';
 import type { Engine } from './engines/engine';
-import type { Journal } from './journal';
-
-/** Stores a segment, named `stream/name`, whole or not at all. */
-export type PutSegment = (segment: string, text: string) => Promise<void>;
+import { type Heads, type Journal, type JournalTarget, ledgerSeqs, requireNothingLater } from './journal';
 
 const SEGMENT = { entries: 200, characters: 2 ** 18 };
 /** Longer than a request to the target can be under way. */
 const SETTLE_MS = 5 * MINUTE_MS;
 const LATELY_MS = 2000;
+/** Many rounds of shipping, so that a slow one misses nothing. */
+const FOLLOWED_MS = 10_000;
 const STREAMS_AT_ONCE = 8;
 const LOCK = 'the journal';
 
@@ -23,47 +21,50 @@ const LOCK = 'the journal';
  * in case a replica that had lost the lock wrote an older copy over it.
  */
 export class JournalInTarget implements Journal {
-  readonly heads = new Map<string, JournalHead>();
+  readonly heads: Heads = new Map();
   hasLostSegment = false;
-  /** Set while the target has not been compared with the database. It throws if nothing may be written. */
-  check: (() => Promise<void>) | undefined;
+  private isTargetTrusted = true;
+  private readAllLedgersAt = -Infinity;
 
   constructor(
     private readonly engine: Engine,
-    private readonly put: PutSegment,
+    private readonly target: JournalTarget,
   ) {}
 
-  async confirm(heads: Map<string, JournalHead>) {
+  async confirm(heads: Heads) {
     for (const [stream, { seq, kb, memory }] of heads)
       if (seq > (this.heads.get(stream)?.seq ?? 0)) this.heads.set(stream, { seq, kb, memory });
   }
 
-  /** Takes note of what the target holds. Rows of a database that is older than that must not be written over it. */
-  async adopt(shipped: Map<string, JournalHead>) {
+  /** Rows of a database that is older than the target must not be written over it. */
+  async meetTarget() {
     const { read, write } = this.engine;
+    const shipped = await this.target.heads();
+    await this.requireSameHistory(shipped);
     await this.confirm(shipped);
     for (const { stream, _max } of await read.outbox.groupBy({ by: ['stream'], _max: { seq: true } })) {
       const seq = shipped.get(stream)?.seq ?? 0;
       if (seq > (_max.seq ?? 0))
         await write((sql) => sql.outbox.deleteMany({ where: { stream, seq: { lte: seq } } }), LOCK);
     }
+    return shipped;
   }
 
-  /** The last entry up to this one that still waits to be written. */
-  async lastWaiting(stream: string, upTo: number): Promise<{ seq: number; at: string } | undefined> {
-    const where = { stream, seq: { lte: upTo }, shippedAt: null };
-    const row = await this.engine.read.outbox.findFirst({ where, orderBy: { seq: 'desc' } });
-    return row ? JSON.parse(row.entry) : undefined;
+  async distrustTarget() {
+    this.isTargetTrusted = false;
   }
+
+  /** Rows leave the outbox as they are shipped. */
+  async tidy() {}
 
   flush() {
     return this.engine.locks.take(LOCK, (lost) => this.shipAll(lost));
   }
 
-  /** As `flush`, unless a replica is at it already. Says whether the target is known to take entries. */
-  async flushUnlessBusy() {
+  /** As `flush`, unless a replica is at it already. */
+  async ship() {
     const { read, locks } = this.engine;
-    await this.confirm(new Map((await read.ledger.findMany()).map((ledger) => [ledger.stream, ledger])));
+    await this.followLedgers();
     if (await locks.tryTake(LOCK, (lost) => this.shipAll(lost).then(() => true))) return true;
     const where = { shippedAt: { gt: fromNow(-LATELY_MS) } };
     return (await read.outbox.findFirst({ where, select: { seq: true } })) !== null;
@@ -74,10 +75,48 @@ export class JournalInTarget implements Journal {
     return this.engine.locks.take(LOCK, async () => void this.heads.delete(stream));
   }
 
+  /** Throws if the database has given other changes the numbers that the target already has. */
+  private async requireSameHistory(shipped: Heads) {
+    for (const [stream, head] of shipped) {
+      const where = { stream, seq: { lte: head.seq }, shippedAt: null };
+      const own = await this.engine.read.outbox.findFirst({ where, orderBy: { seq: 'desc' } });
+      const theirs = own && (await this.target.entry(stream, own.seq));
+      if (own && theirs && theirs.at !== JSON.parse(own.entry).at)
+        throw new Error(
+          'The target holds another history than this database, so nothing is shipped over it. Set a new BULKHEAD_BACKUP_URL, or restore from the target into a new database.',
+        );
+    }
+  }
+
+  /** Learns what other replicas have committed. The outbox says which streams have moved; all are read only seldom. */
+  private async followLedgers() {
+    const { outbox, ledger } = this.engine.read;
+    const now = performance.now();
+    let where = {};
+    if (now - this.readAllLedgersAt < MINUTE_MS) {
+      const recent = await outbox.groupBy({
+        by: ['stream'],
+        where: { OR: [{ shippedAt: null }, { shippedAt: { gt: fromNow(-FOLLOWED_MS) } }] },
+        _max: { seq: true },
+      });
+      const moved = recent.filter(({ stream, _max }) => (_max.seq ?? 0) > (this.heads.get(stream)?.seq ?? 0));
+      if (moved.length === 0) return;
+      where = { stream: { in: moved.map(({ stream }) => stream) } };
+    } else {
+      this.readAllLedgersAt = now;
+    }
+    await this.confirm(new Map((await ledger.findMany({ where })).map((row) => [row.stream, row])));
+  }
+
   private async shipAll(lost: AbortSignal) {
     const { outbox } = this.engine.read;
-    await this.check?.();
-    this.check = undefined;
+    if (!this.isTargetTrusted) {
+      const shipped = await this.target.heads();
+      // Not where the ledgers stood at start, since other replicas may have shipped more.
+      requireNothingLater(shipped, await ledgerSeqs(this.engine.read));
+      await this.requireSameHistory(shipped);
+      this.isTargetTrusted = true;
+    }
     const aFewAtOnce = pLimit(STREAMS_AT_ONCE);
     const waiting = await outbox.groupBy({
       by: ['stream'],
@@ -140,7 +179,7 @@ export class JournalInTarget implements Journal {
     if (isBeforeGap && lines.length > 0) this.hasLostSegment = true;
     if (!isBeforeGap && lines.length > 0 && (hasNews || isFinal)) {
       lost.throwIfAborted();
-      await this.put(`${stream}/${segmentName(firstSeq)}`, lines.join(''));
+      await this.target.put(`${stream}/${segmentName(firstSeq)}`, Buffer.from(lines.join('')));
     }
     if (hasNews && !isBeforeGap) {
       const data = { segment: firstSeq, shippedAt: new Date() };

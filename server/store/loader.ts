@@ -78,7 +78,6 @@ export function loaderOf(database: Database) {
       (await heldBy(read, tenantId, 'kb')) + (await heldBy(read, tenantId, 'memory')),
     statusOf: async (tenantId: string) => (await read.tenant.findUnique({ where: { id: tenantId } }))?.status,
     seqOf: async (stream: string) => (await ledgerOf(read, undefined, stream)).seq,
-    seqs: async () => new Map((await read.ledger.findMany()).map(({ stream, seq }) => [stream, seq])),
     /** The last entry of each stream that no longer waits in the outbox, and so should be in the journal. */
     async journalledSeqs() {
       // Ledgers first, since other replicas commit meanwhile.

@@ -13,7 +13,8 @@ import { type Dump, withDump } from './dump';
 import { fileWriter } from './files';
 import { foreignRows } from './foreign-rows';
 import { jobLog } from './jobs';
-import { JournalInTarget, type PutSegment } from './journal-in-target';
+import type { Journal, JournalTarget } from './journal';
+import { JournalInTarget } from './journal-in-target';
 import { JournalOnDisk } from './journal-on-disk';
 import { invitationStore, linkStore } from './links';
 import { loaderOf } from './loader';
@@ -44,14 +45,14 @@ import { webhookStore } from './webhooks';
 /** The only way into the database. A tenant's data is behind a Grant, or a scope handed out under one. */
 export async function openStore(
   address: DatabaseAddress,
-  journalPlace?: { folder: string; put: PutSegment },
+  journalPlaces?: { folder: string; copy: JournalTarget | undefined; alone: JournalTarget },
 ) {
   const engine = await openEngine(address);
-  const journal =
-    journalPlace &&
+  const journal: Journal | undefined =
+    journalPlaces &&
     (address.postgresUrl
-      ? new JournalInTarget(engine, journalPlace.put)
-      : new JournalOnDisk(journalPlace.folder, engine));
+      ? new JournalInTarget(engine, journalPlaces.alone)
+      : new JournalOnDisk(journalPlaces.folder, engine, journalPlaces.copy));
   const database = { ...engine, journal };
   const bound =
     <Rest extends unknown[], Handle>(open: (database: Database, ...rest: Rest) => Handle) =>
