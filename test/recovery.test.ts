@@ -6,6 +6,7 @@ import { expect, test } from 'vitest';
 import { isExternal } from './support/engines';
 import { folderWith } from './support/folders';
 import { contentOf, ownServer, pathsOf, serverWithMockEmbedder, untilIndexed } from './support/lifecycle';
+import { runCli } from './support/server';
 import {
   copyDatabase,
   filesHolding,
@@ -196,9 +197,11 @@ test('with an age key the target holds no readable text, and restores only with 
   await server.operator.trpc.backups.create.mutate();
   await agent.remember('heron71 after the backup');
   await server.stop();
-  expect(filesUnder(target).filter((file) => !file.endsWith('.age'))).toEqual([
-    expect.stringMatching(/manifest\.json$/),
-  ]);
+  expect(
+    filesUnder(target)
+      .filter((file) => !file.endsWith('.age'))
+      .sort(),
+  ).toEqual([expect.stringMatching(/manifest\.json$/), expect.stringMatching(/owner\/database_\w+$/)]);
   expect(filesHolding(target, 'heron71')).toEqual([]);
 
   await removeFromHome(server, 'db', 'index', 'journal');
@@ -217,4 +220,38 @@ test('with an age key the target holds no readable text, and restores only with 
     ['heron71 after the backup'],
     ['a.md'],
   ]);
+});
+
+test('a backup target serves one database: another is refused, and a restored one takes it over', async () => {
+  const target = folderWith({});
+  const { server: first, embedder } = await serverWithMockEmbedder({
+    ...SHARED,
+    BULKHEAD_BACKUP_URL: target,
+  });
+  const agent = await first.tenant();
+  await agent.remember('heron71');
+  await expect.poll(() => filesHolding(target, 'heron71')).toHaveLength(1);
+  const second = await ownServer({ ...SHARED, ...embedder.settings });
+  await second.tenant({ slug: 'stranger' });
+  await second.stop();
+
+  const refusal = { code: 1, stderr: expect.stringMatching(/^.*belongs to another database.*\n$/) };
+  second.settings.BULKHEAD_BACKUP_URL = target;
+  expect(await runCli(['serve'], second.settings)).toMatchObject(refusal);
+  expect((await runCli(['doctor'], second.settings)).stdout).toContain('belongs to another database');
+  expect([filesHolding(target, 'stranger'), await second.sql('SELECT id FROM Chunk')]).toEqual([[], []]);
+
+  // The first one still runs, as it may when it is only thought to be lost.
+  await removeFromHome(second, 'db', 'journal');
+  await restoreOnHost(second);
+  await second.start();
+  await second.as(agent.token).remember('egret72');
+  await expect.poll(() => filesHolding(target, 'egret72')).toHaveLength(1);
+  await expect
+    .poll(() => first.operator.trpc.backups.create.mutate().catch(String))
+    .toContain('belongs to another database');
+  await agent.remember('stork73');
+  await first.stop();
+  expect([filesHolding(target, 'stork73'), filesHolding(target, 'egret72').length]).toEqual([[], 1]);
+  expect(await runCli(['serve'], first.settings)).toMatchObject(refusal);
 });

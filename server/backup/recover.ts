@@ -6,9 +6,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, Refusal, StartupError } from '@/server/core/errors';
 import type { Settings } from '@/server/core/settings';
 import { loaderOf } from '@/server/store/loader';
+import { noteStore } from '@/server/store/notes';
 import { probeDatabase, shownAddress } from '@/server/store/probe';
 import { replacementFor, withServersOut } from '@/server/store/replacement';
 import { backupIdAt } from './archive';
+import { newOwner, ownersOf } from './owned-target';
 import type { Progress } from './progress';
 import { type RebuildRequest, rebuildAll } from './rebuild-all';
 import type { Vault } from './vault';
@@ -76,6 +78,7 @@ async function replaceDatabase(
         counts.chunks += kb;
         counts.memories += memory;
       }
+      await newOwner(noteStore(engine), await ownersOf(vault.archive.target));
       return { ...counts, ...account() };
     })().finally(engine.close);
     if (request.isPreview) return report;

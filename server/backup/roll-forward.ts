@@ -3,6 +3,7 @@ import { messageOf, StartupError } from '@/server/core/errors';
 import type { DeploymentGrant } from '@/server/core/grant';
 import type { Store } from '@/server/store/store';
 import { backedUpSeqs } from './bases';
+import { ForeignTarget, newOwner, storedOwner } from './owned-target';
 import { Progress } from './progress';
 import { Rebuild } from './rebuild';
 import type { Vault } from './vault';
@@ -28,7 +29,10 @@ export async function rollForward(
     ({ stream, seq }) => seq > (localHeads.get(stream)?.seq ?? 0),
   );
   await journal.tidy();
-  const shipped = await journal.meetTarget().catch((error) => {
+  const owner = (await storedOwner(store.notes)) ?? (await newOwner(store.notes, []));
+  const meeting = vault.claimFor(owner).then(() => journal.meetTarget());
+  const shipped = await meeting.catch((error) => {
+    if (error instanceof ForeignTarget) throw new StartupError(error.message);
     say(
       `The journal in ${vault.archive.target.location} cannot be used (${messageOf(error)}). It is compared before anything is shipped.`,
     );

@@ -6,6 +6,7 @@ import { openScratch, type Scratch } from '@/server/store/loader';
 import { Archive } from './archive';
 import { cipherOf } from './cipher';
 import { JournalReader } from './journal-reader';
+import { type Owner, ownedTarget } from './owned-target';
 import { s3Target } from './s3-target';
 import { folderTarget } from './target';
 
@@ -20,16 +21,19 @@ export async function openArchive({ home, backups: { url = join(home, 'backups')
 /** All that a restore draws on: the backups, the journal, and room to work in. It empties that room. */
 export async function openVault(settings: Settings) {
   const { home, backups } = settings;
-  const archive = await openArchive(settings);
-  const { target, cipher } = archive;
+  const { target: anyones, cipher } = await openArchive(settings);
+  // The default target is in the home, which one server has to itself.
+  const owned = backups.url ? ownedTarget(anyones) : undefined;
+  const archive = new Archive(owned ?? anyones, cipher);
   const local = { target: folderTarget(home), folder: JOURNAL_FOLDER };
   // The default target is on the journal's own disk, where a copy would protect nothing.
-  const shipped = backups.url ? { target, folder: JOURNAL_FOLDER } : undefined;
+  const shipped = owned && { target: owned, folder: JOURNAL_FOLDER };
   const scratchFolder = join(home, 'scratch');
   await rm(scratchFolder, { recursive: true, force: true });
 
   return {
     archive,
+    claimFor: async (owner: Owner) => owned?.claimFor(owner),
     local,
     shipped,
     journal: new JournalReader(shipped ? [local, shipped] : [local], cipher),

@@ -4,7 +4,7 @@ import type { Database } from './database';
 
 const LANE = 'all notes';
 
-/** Short-lived facts that every replica has to see. None is content, and none is backed up. */
+/** Small facts that every replica has to see. None is content, and none is backed up. */
 export function noteStore({ read, write }: Database) {
   // Keys may name a repo, which must not outlast its tenant's erasure.
   const where = (name: string) => ({ key: sha256(name) });

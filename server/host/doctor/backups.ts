@@ -1,5 +1,6 @@
 import { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
+import { isAnothers, type Owner, ownersOf } from '@/server/backup/owned-target';
 import { summaryOf } from '@/server/backup/take';
 import type { Target } from '@/server/backup/target';
 import { isS3, JOURNAL_FOLDER, openArchive } from '@/server/backup/vault';
@@ -28,7 +29,10 @@ async function tryWriting(target: Target) {
   }
 }
 
-export async function checkBackups(settings: Settings): Promise<Finding[]> {
+export async function checkBackups(
+  settings: Settings,
+  database: { owner: Owner | undefined } | undefined,
+): Promise<Finding[]> {
   const { url, ageKey, everyMs } = settings.backups;
   const archive = await openArchive(settings);
   const { location } = archive.target;
@@ -39,8 +43,14 @@ export async function checkBackups(settings: Settings): Promise<Finding[]> {
     manifest && manifest.kind !== 'export' ? [summaryOf(manifest)] : [],
   );
   const [newest] = whole;
+  const isForeign = url && database && isAnothers(await ownersOf(archive.target), database.owner);
   const findings = [
     ok(`${location} can be written, and holds ${counted(whole.length, 'backup')}.`),
+    isForeign === true &&
+      fault(
+        `${location} belongs to another database, so the server does not use it.`,
+        'Give this deployment a BULKHEAD_BACKUP_URL of its own, or restore from the target.',
+      ),
     !url &&
       warning("Backups are on the database's own disk.", 'Set BULKHEAD_BACKUP_URL to another disk or to S3.'),
     newest?.isEncrypted === true &&

@@ -3,20 +3,24 @@ import { join } from 'node:path';
 import { countBy } from 'es-toolkit';
 import { systemGrant } from '@/server/auth/grants';
 import { knownSecrets } from '@/server/auth/secrets';
+import { storedOwner } from '@/server/backup/owned-target';
 import { JOURNAL_FOLDER } from '@/server/backup/vault';
 import { counted } from '@/server/core/counted';
 import { sealer } from '@/server/core/sealed';
 import type { Settings } from '@/server/core/settings';
 import { modelChoiceKeeper } from '@/server/ingest/model-choice';
-import { probeDatabase, shownAddress } from '@/server/store/probe';
+import type { Inspection } from '@/server/store/engines/inspection';
+import { shownAddress } from '@/server/store/probe';
 import { openStore } from '@/server/store/store';
 import { hasHistory } from './backups';
 import { type Finding, fault, ok, warning } from './finding';
 
 const RESTORE = 'Stop the server and run: bulkhead restore --latest --yes';
 
-export async function checkDatabase(settings: Settings): Promise<Finding[]> {
-  const { engine, version, state } = await probeDatabase(settings);
+export async function checkDatabase(
+  settings: Settings,
+  { engine, version, state }: Inspection,
+): Promise<Finding[]> {
   const name = `${`${engine} ${version}`.trim()} at ${shownAddress(settings)}`;
   if (state === 'current') return [ok(`${name} is up to date.`)];
   if (state === 'damaged') return [fault(`${name} is corrupt.`, RESTORE)];
@@ -41,8 +45,8 @@ export async function checkDatabase(settings: Settings): Promise<Finding[]> {
 }
 
 /** What other checks need from the database. One that is not current stays shut, because opening would migrate it. */
-export async function readStored(settings: Settings) {
-  if ((await probeDatabase(settings)).state !== 'current') return undefined;
+export async function readStored(settings: Settings, { state }: Inspection) {
+  if (state !== 'current') return undefined;
   const { current, ...others } = knownSecrets(settings);
   // With none, the next start makes one, which opens nothing either.
   const seals = sealer({ current: current ?? 'none', ...others });
@@ -55,7 +59,8 @@ export async function readStored(settings: Settings) {
         under: (await seals.inspect(sealed))?.under ?? ('unknown' as const),
       })),
     );
-    return { credentials, embedder: await modelChoiceKeeper(store, settings, seals, grant).active() };
+    const embedder = await modelChoiceKeeper(store, settings, seals, grant).active();
+    return { credentials, embedder, owner: await storedOwner(store.notes) };
   } finally {
     await store.close();
   }

@@ -1,6 +1,7 @@
 import { DeadlinePassed, withDeadline } from '@/server/core/deadline';
 import { messageOf } from '@/server/core/errors';
 import { readSettings, type Settings } from '@/server/core/settings';
+import { probeDatabase } from '@/server/store/probe';
 import { checkBackups } from './backups';
 import { checkChroma } from './chroma';
 import { checkDatabase, checkSecret, readStored } from './database';
@@ -25,12 +26,17 @@ async function run(check: string, advice: string, look: () => Promise<Finding[]>
 
 async function checkParts(settings: Settings) {
   const server = await askServer(settings);
+  const inspection = probeDatabase(settings);
   // What cannot be read from the database is left to the database's own check to explain.
-  const stored = withDeadline(DEADLINE_MS / 2, () => readStored(settings)).catch(() => undefined);
+  const stored = withDeadline(DEADLINE_MS / 2, async () => readStored(settings, await inspection)).catch(
+    () => undefined,
+  );
   const findings = await Promise.all([
     run('server', 'Check HOST and PORT.', async () => checkServer(settings, server)),
     run('disk', 'Give the server a BULKHEAD_HOME that its user can write to.', () => checkDisk(settings)),
-    run('database', 'Start the database, or correct DATABASE_URL.', () => checkDatabase(settings)),
+    run('database', 'Start the database, or correct DATABASE_URL.', async () =>
+      checkDatabase(settings, await inspection),
+    ),
     run('secret', "Let the server's user read the secret files in the home.", async () =>
       checkSecret(await stored),
     ),
@@ -43,7 +49,7 @@ async function checkParts(settings: Settings) {
     run(
       'backups',
       'Check BULKHEAD_BACKUP_URL, and that the server may list, write and delete there. For S3, check the AWS_ settings.',
-      () => checkBackups(settings),
+      async () => checkBackups(settings, await stored),
     ),
   ]);
   return findings.flat();
