@@ -13,7 +13,7 @@ import {
 } from '@/server/core/rows';
 import type { Database, Sql } from './database';
 import { heldBy } from './losses';
-import { inPages, modelOf } from './tables';
+import { chunkPages, tablePages } from './tables';
 
 export interface RowPage {
   table: Table;
@@ -38,14 +38,14 @@ export async function* registryPages(sql: Sql, stream: string, { agentTokensOnly
     const where = rowsOfStream(table, stream);
     if (!where) continue;
     if (table === 'token' && agentTokensOnly) Object.assign(where, { identity: { tenantId: stream } });
-    for await (const rows of inPages(modelOf(sql, table).findMany, where, KEYS[table].at(-1) as string))
+    for await (const rows of tablePages(sql, table, where, KEYS[table].at(-1) as string))
       yield { table, rows };
   }
 }
 
 async function* contentPages(sql: Sql, tenantId: string, substrate: Substrate): AsyncGenerator<RowPage> {
   async function* pages(table: Table, where: object, column: string) {
-    for await (const rows of inPages(modelOf(sql, table).findMany, where, column)) yield { table, rows };
+    for await (const rows of tablePages(sql, table, where, column)) yield { table, rows };
   }
   for (const scope of await sql.scope.findMany({ where: { tenantId, substrate } })) {
     const where = { scopeId: scope.id };
@@ -91,7 +91,7 @@ export async function fingerprint(sql: Sql, stream: string) {
   for (const { id, ownerId } of await sql.scope.findMany({
     where: { tenantId: stream, substrate: 'memory' },
   })) {
-    for await (const page of inPages(sql.chunk.findMany, { scopeId: id }, 'seq'))
+    for await (const page of chunkPages(sql, id))
       for (const row of page) add([ownerId, encodeRow('chunk', row)]);
   }
   return { digest: sum.toString(16), rows };

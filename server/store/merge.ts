@@ -11,7 +11,7 @@ import { draftOf, ledgerOf } from './journal-draft';
 import type { Scratch } from './loader';
 import { deleteMemories, putMemories } from './memory-rows';
 import { ensureScope, findScope } from './scopes';
-import { inPages, modelOf } from './tables';
+import { chunkPages, inPages, modelOf } from './tables';
 import { copyVectors } from './vector-rows';
 
 export interface MergeTerms {
@@ -108,7 +108,7 @@ export function merger(
     async memories() {
       const counts = { restored: 0, removed: 0 };
       for (const [scope, counterpart] of await pairs(source, live, 'memory')) {
-        for await (const rows of inPages(source.chunk.findMany, { scopeId: scope.id }, 'seq')) {
+        for await (const rows of chunkPages(source, scope.id)) {
           const present = await memoriesAmong(live, counterpart, rows);
           const wanted = rows.filter(({ id, textHash, details }) =>
             terms.isExact ? present.get(id) !== textHash + details : !present.has(id),
@@ -123,7 +123,7 @@ export function merger(
         }
       }
       for (const [scope, counterpart] of terms.isExact ? await pairs(live, source, 'memory') : []) {
-        for await (const rows of inPages(live.chunk.findMany, { scopeId: scope.id }, 'seq')) {
+        for await (const rows of chunkPages(live, scope.id)) {
           const kept = await memoriesAmong(source, counterpart, rows);
           const ids = rows.map(({ id }) => id).filter((id) => !kept.has(id));
           await apply({ memoriesRemoved: ids.length }, (sql) => deleteMemories(sql, scope, { ids }));

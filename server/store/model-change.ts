@@ -3,7 +3,7 @@ import type { DeploymentGrant, GrantedScope } from '@/server/core/grant';
 import { change } from './change';
 import type { Database } from './database';
 import type { ModelChoice } from './generated/client';
-import { inPages } from './tables';
+import { chunkPages } from './tables';
 import { pack } from './vector-rows';
 
 export function modelChoices(database: Database, grant: DeploymentGrant) {
@@ -62,7 +62,7 @@ export const reembedding = (
   model: string,
 ) => ({
   async *pages() {
-    for await (const chunks of inPages(read.chunk.findMany, { scopeId }, 'seq')) {
+    for await (const chunks of chunkPages(read, scopeId)) {
       const where = { scopeId, model, textHash: { in: chunks.map(({ textHash }) => textHash) } };
       const done = new Set(
         (await read.vector.findMany({ where, select: { textHash: true } })).map(({ textHash }) => textHash),

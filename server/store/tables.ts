@@ -18,20 +18,48 @@ export const keyOf = (table: RegistryTable, row: Fields): Fields => pick(row, KE
 
 const PAGE_ROWS = 500;
 
+/** For tables whose rows can be large: the column that says how large, and how much of that fills a page. */
+const PAGE_SIZES: Partial<Record<Table, PageSize>> = {
+  chunk: { column: 'byteCount', most: 2 ** 24 },
+  vector: { column: 'windows', most: 2 ** 12 },
+};
+
+interface PageSize {
+  column: string;
+  most: number;
+}
+
+type Find<Row> = (query: never) => PromiseLike<Row[]>;
+
+async function rowsThatFit(find: Find<object>, query: object, { column, most }: PageSize) {
+  const sizes = await find({ ...query, select: { [column]: true }, take: PAGE_ROWS } as never);
+  let total = 0;
+  for (const [at, row] of sizes.entries()) {
+    total += Number((row as Fields)[column]);
+    if (total >= most) return at + 1;
+  }
+  return PAGE_ROWS;
+}
+
 /** Reads rows in the order of a column that is unique among them, at the same cost for every page. */
 export async function* inPages<Row extends object>(
-  find: (query: never) => PromiseLike<Row[]>,
+  find: Find<Row>,
   where: object,
   column: keyof Row & string,
+  size?: PageSize,
 ) {
   for (let after = {}, more = true; more; ) {
-    const rows = await find({
-      where: { AND: [where, after] },
-      orderBy: { [column]: 'asc' },
-      take: PAGE_ROWS,
-    } as never);
+    const query = { where: { AND: [where, after] }, orderBy: { [column]: 'asc' } };
+    const take = size ? await rowsThatFit(find, query, size) : PAGE_ROWS;
+    const rows = await find({ ...query, take } as never);
     if (rows.length > 0) yield rows;
     after = { [column]: { gt: rows.at(-1)?.[column] } };
-    more = rows.length === PAGE_ROWS;
+    more = rows.length === take;
   }
 }
+
+export const tablePages = (sql: Sql, table: Table, where: object, column: string) =>
+  inPages(modelOf(sql, table).findMany, where, column, PAGE_SIZES[table]);
+
+export const chunkPages = (sql: Sql, scopeId: string) =>
+  inPages(sql.chunk.findMany, { scopeId }, 'seq', PAGE_SIZES.chunk);
