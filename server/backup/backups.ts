@@ -111,7 +111,7 @@ export function createBackups(parts: BackupParts) {
           'CONFLICT',
           'Only a restore that has ended, and that changed something, can be undone.',
         );
-      if ((await store.jobs(grant).lastChangingRestore())?.id !== id)
+      if ((await store.jobs(grant).lastChanging('restore'))?.id !== id)
         throw new Refusal('CONFLICT', 'Only the latest restore can be undone.');
       const { tenant, substrate } = requestOf(job);
       return restore(grant, { tenant, substrate, backup, withoutJob: id, dropFilesBefore: job.startedAt });

@@ -42,19 +42,33 @@ function explainClash(error: unknown): never {
   );
 }
 
-/** Adds what is not there yet, so importing twice changes nothing. */
+/** Whether an import of this folder was cut off or failed after it had begun to write. Its tenant's slug is then its own. */
+async function isUnfinished({ store }: BackupParts, run: JobRun<ImportReport>, request: ImportRequest) {
+  if (run.earlier) return true;
+  return (await store.jobs(run.grant).lastChanging('import', JSON.stringify(request)))?.status === 'failed';
+}
+
+/** Adds what is not there yet, so running it again finishes one that failed. */
 export const runImport = (
   parts: BackupParts,
   run: JobRun<ImportReport>,
-  { name, unownedTo }: ImportRequest,
+  request: ImportRequest,
 ): Promise<ImportReport> =>
   parts.vault
     .withScratch(async (scratch) => {
       const { grant, progress } = run;
+      const { name, unownedTo } = request;
       const folder = importsFolder(parts.settings);
       const isExport = existsSync(join(folder, name, 'manifest.json'));
       const { tenantIds, notes, withRegistry } = isExport
-        ? await loadExport(parts, grant, scratch, { folder, name }, progress, run.earlier !== undefined)
+        ? await loadExport(
+            parts,
+            grant,
+            scratch,
+            { folder, name },
+            progress,
+            await isUnfinished(parts, run, request),
+          )
         : await loadBundle(parts, grant, scratch, { folder: join(folder, name), unownedTo }, progress);
       const report: ImportReport = { tenants: [], notes };
       progress.begin('Importing', progress.state.total);

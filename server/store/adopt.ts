@@ -1,8 +1,34 @@
-import { badField } from '@/server/core/errors';
+import { isEqual } from 'es-toolkit';
+import { badField, Refusal } from '@/server/core/errors';
 import type { DeploymentGrant } from '@/server/core/grant';
 import { change } from './change';
-import type { Database } from './database';
+import type { Database, Sql } from './database';
 import type { Scratch } from './loader';
+import { modelOf, tablePages } from './tables';
+
+/** What an export brings that is unique in a whole deployment, and not only in its tenant. */
+const UNIQUE = [
+  ['identity', 'id'],
+  ['token', 'id'],
+  ['token', 'hash'],
+  ['parser', 'id'],
+  ['spoofEvent', 'id'],
+] as const;
+
+/** Asked before anything is written, since a clash would stop the import halfway. */
+async function requireFreeIds(live: Sql, source: Sql, tenantId: string) {
+  for (const [table, column] of UNIQUE) {
+    for await (const rows of tablePages(source, table, { tenantId }, 'id')) {
+      const where = { [column]: { in: rows.map((row) => row[column]) } };
+      const taken = await modelOf(live, table).findMany({ where, select: { tenantId: true } });
+      if (taken.some((row) => row.tenantId !== tenantId))
+        throw new Refusal(
+          'CONFLICT',
+          `The import does not fit this deployment: the ${column} of one of its ${table} rows is taken. Nothing was changed.`,
+        );
+    }
+  }
+}
 
 /**
  * Prepares a tenant that a scratch database holds from another deployment's export. Its people are matched by id,
@@ -13,15 +39,23 @@ export async function adoptTenant(
   grant: DeploymentGrant,
   scratch: Scratch,
   tenantId: string,
-  isResumed: boolean,
+  isUnfinished: boolean,
 ) {
-  if (!isResumed && (await database.read.tenant.findUnique({ where: { id: tenantId } }))) {
+  const where = { id: tenantId };
+  const [here, exported] = [
+    await database.read.tenant.findUnique({ where }),
+    await scratch.database.read.tenant.findUnique({ where }),
+  ];
+  const isHalfImported =
+    isUnfinished && here?.status !== 'deleted' && isEqual(here?.createdAt, exported?.createdAt);
+  if (here && !isHalfImported) {
     throw badField(
       'name',
       `The slug ${tenantId} is taken here. Chunk IDs include the slug, so a tenant cannot change it.`,
       'CONFLICT',
     );
   }
+  await requireFreeIds(database.read, scratch.database.read, tenantId);
   const people = await scratch.database.read.identity.findMany({ where: { tenantId: null, kind: 'person' } });
   const outcome = await change(database, grant, async (sql) => {
     const [twins, unlinked] = [[] as [string, string][], [] as string[]];

@@ -78,8 +78,8 @@ export function jobLog(database: Database, grant: DeploymentGrant) {
         ...NEWEST,
       }),
 
-    /** One that got as far as its safety copy. */
-    lastChangingRestore: () =>
-      read.job.findFirst({ where: { kind: 'restore', result: { not: null } }, ...NEWEST }),
+    /** One that got as far as its first checkpoint: for a restore, its safety copy. */
+    lastChanging: (kind: JobKind, request?: string) =>
+      read.job.findFirst({ where: { kind, request, result: { not: null } }, ...NEWEST }),
   };
 }

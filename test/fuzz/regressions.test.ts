@@ -6,7 +6,7 @@ import { JournalReader } from '@/server/backup/journal-reader';
 import { folderTarget } from '@/server/backup/target';
 import { segmentName, toLine } from '@/server/core/journal-lines';
 import { folderWith, writeFiles } from '@/test/support/folders';
-import { codesOf, contentOf, record } from '@/test/support/lifecycle';
+import { codesOf, contentOf, ended, record } from '@/test/support/lifecycle';
 import { unique } from '@/test/support/server';
 import {
   BUNDLE_FILES,
@@ -228,13 +228,33 @@ describe('exports', () => {
     ['it has no rows', ({ pagesOf }) => pagesOf('kb').push({ table: 'file', rows: [] })],
     ['a scope twice', ({ pagesOf }) => pagesOf('kb').push(pagesOf('kb')[0])],
     ['a row twice', ({ pagesOf }) => pagesOf('kb').push(pagesOf('kb').at(-1))],
-    [
-      'does not fit this deployment',
-      ({ rowOf }) => Object.assign(rowOf('registry', 'token'), { id: tenant.tokenId }),
-    ],
     ['0 of the 1 records', ({ pagesOf }) => pagesOf('memory').splice(1)],
   ])('a checksum that fits does not get past "%s"', async (cause, change) => {
     expect((await importChanged(change)).error).toContain(cause);
+  });
+
+  test('one that clashes with what is here leaves nothing behind', async () => {
+    const { slug, error } = await importChanged(({ rowOf }) =>
+      Object.assign(rowOf('registry', 'token'), { id: tenant.tokenId }),
+    );
+    expect(error).toMatch(/does not fit this deployment.*Nothing was changed/);
+    expect(await server.sql('SELECT id FROM Tenant WHERE id = ?', slug)).toEqual([]);
+  });
+
+  test('one that failed halfway is finished by running it again, and only then is its slug taken', async () => {
+    const slug = unique('copy');
+    writeFiles(
+      join(server.home, 'imports', slug),
+      await filesOfBackup(renamedExport(exported, slug), envelope),
+    );
+    const runImport = () => ended(server, server.operator.trpc.imports.start.mutate({ name: slug }));
+    // Its one memory cannot be stored while this index stands.
+    await server.sql(`CREATE UNIQUE INDEX obstacle ON Scope (tenantId) WHERE tenantId = '${slug}'`);
+    expect((await runImport()).error).toContain('What it had added stays');
+    await server.sql('DROP INDEX obstacle');
+    expect((await runImport()).error).toBeNull();
+    expect(await (await server.agent(slug)).remembered()).toEqual(['At 9.']);
+    for (const _ of ['second', 'third']) expect((await runImport()).error).toContain('is taken here');
   });
 
   test('large memories that pack as well as any can come back', async () => {
