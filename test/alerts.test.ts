@@ -42,6 +42,7 @@ test('an alert is raised once, at its severity, and sent signed to the webhooks 
 
   pager.failuresLeft = 1;
   for (const substrate of ['memory', 'kb']) await wipeRows(server, agent.slug, substrate);
+  expect((await api.deployment.overview.query()).content.memories).toBe(0);
   await expect.poll(() => [pager.calls.length, slack.calls.length]).toEqual([2, 2]);
   const [refused, { headers, body }] = pager.calls;
   expect(JSON.parse(body)).toMatchObject({

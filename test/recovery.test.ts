@@ -27,7 +27,7 @@ test('a backup alone restores into an empty install, without embedding again', a
     await tenant.recall('memory');
   }
   expect((await server.operator.rest('POST', '/backups', {})).body).toMatchObject({
-    tenants: 3,
+    tenants: 2,
     memories: 2,
     chunks: 2,
     isShort: false,
@@ -35,7 +35,7 @@ test('a backup alone restores into an empty install, without embedding again', a
   await server.stop();
   await removeFromHome(server, 'db', 'index', 'journal', 'secret');
   expect((await restoreOnHost(server)).json()).toMatchObject({
-    tenants: 3,
+    tenants: 2,
     memories: 2,
     chunks: 2,
     journalEntries: 0,

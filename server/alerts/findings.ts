@@ -78,7 +78,7 @@ export async function spoofBursts({ store, grant }: Surroundings): Promise<Findi
 }
 
 export async function stalledIndexing({ store, grant }: Surroundings): Promise<Finding[]> {
-  const { stalled } = (await store.registry(grant).summary()).indexing;
+  const { stalled } = await store.registry(grant).indexing();
   // One alert for each substrate: an outage stalls every tenant at once.
   return Object.values(groupBy(stalled, ({ substrate }) => substrate)).map((scopes) => ({
     rule: `indexing-stalled:${scopes[0]?.substrate ?? 'kb'}`,

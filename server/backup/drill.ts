@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { countTenants } from '@/server/core/access';
 import { DEPLOYMENT_CHAIN } from '@/server/core/audit-heads';
 import { Refusal } from '@/server/core/errors';
 import type { JobRun } from './jobs';
@@ -28,7 +29,7 @@ export const runDrill = (
       const { account } = await rebuildAll(vault, scratch, {}, progress, {
         exactly: async (stream) => dump.ledger(stream).seq,
       });
-      const report = { tenants: dump.tenantIds.length, memories: 0, chunks: 0, rowsCompared: 0 };
+      const report = { tenants: countTenants(dump.tenantIds), memories: 0, chunks: 0, rowsCompared: 0 };
       for (const tenantId of dump.tenantIds) {
         const { kb, memory } = await scratch.finish(tenantId);
         report.chunks += kb;

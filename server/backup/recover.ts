@@ -3,6 +3,7 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { countTenants } from '@/server/core/access';
 import { messageOf, Refusal, StartupError } from '@/server/core/errors';
 import type { Settings } from '@/server/core/settings';
 import { loaderOf } from '@/server/store/loader';
@@ -72,7 +73,7 @@ async function replaceDatabase(
           'CONFLICT',
           `There is no whole backup at ${vault.archive.target.location}, and no journal. Nothing was changed.`,
         );
-      const counts = { tenants: tenants.length, memories: 0, chunks: 0 };
+      const counts = { tenants: countTenants(tenants.map(({ stream }) => stream)), memories: 0, chunks: 0 };
       for (const rebuild of tenants) {
         const { kb, memory } = await rebuild.finish();
         counts.chunks += kb;
@@ -98,5 +99,3 @@ export const recoverDatabase = (
   request: RecoveryRequest,
   progress: Progress,
 ) => withServersOut(settings, () => replaceDatabase(settings, vault, request, progress));
-
-export type RecoveryReport = Awaited<ReturnType<typeof recoverDatabase>>;

@@ -1,5 +1,5 @@
 import { sumBy } from 'es-toolkit';
-import { SUBSTRATES } from '@/server/core/access';
+import { countTenants, SUBSTRATES } from '@/server/core/access';
 import { DEPLOYMENT_CHAIN } from '@/server/core/audit-heads';
 import { notFound } from '@/server/core/errors';
 import type { DeploymentGrant } from '@/server/core/grant';
@@ -89,7 +89,7 @@ export function summaryOf({ id, kind, createdAt, parts }: Manifest) {
     id,
     kind,
     createdAt,
-    tenants: tenants.length,
+    tenants: countTenants(tenants),
     tenant: parts.some(({ stream }) => stream === DEPLOYMENT_CHAIN) ? null : (tenants[0] ?? null),
     chunks: parts.some(({ name }) => name === 'kb') ? records('kb') : null,
     memories: records('memory'),

@@ -63,3 +63,6 @@ export const DEPLOYMENT_PERMISSIONS: Record<DeploymentRole, readonly DeploymentP
   operator: ['deployment:inspect', 'deployment:manage'],
   auditor: ['deployment:inspect'],
 };
+
+/** Leaves out the shared tenant, which every deployment has. */
+export const countTenants = (ids: string[]) => ids.filter((id) => id !== SHARED_TENANT).length;

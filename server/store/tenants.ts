@@ -8,7 +8,7 @@ import type { Database, Sql } from './database';
 import type { Tenant } from './generated/client';
 import { purgeTenant, rowsLeftOf } from './purge';
 import { TEAM_OWNER } from './scopes';
-import { usageOf } from './usage';
+import { countMemories, usageOf } from './usage';
 
 export interface TenantSettings {
   name?: string;
@@ -134,7 +134,7 @@ export function tenantRegistry(database: Database, grant: DeploymentGrant) {
         return { value: await rowsLeftOf(sql, id), audit: isNew ? [{ target: id }] : [] };
       }),
 
-    /** Deployment-wide counts, and the tenants whose indexing has stopped. */
+    /** Deployment-wide counts. */
     async summary() {
       const byStatus = await read.tenant.groupBy({
         by: ['status'],
@@ -147,6 +147,23 @@ export function tenantRegistry(database: Database, grant: DeploymentGrant) {
         _sum: { chunkCount: true, byteCount: true },
         _count: true,
       });
+      return {
+        tenants: {
+          active: counted('active'),
+          suspended: counted('suspended'),
+          samples: await read.tenant.count({ where: { label: 'sample', ...NOT_DELETED } }),
+        },
+        content: {
+          memories: await countMemories(read),
+          repos: _count,
+          chunks: _sum.chunkCount ?? 0,
+          bytes: Number(_sum.byteCount ?? 0),
+        },
+      };
+    },
+
+    /** How much waits for vectors, and the scopes whose indexing has stopped. */
+    async indexing() {
       const waiting = await read.backlog.groupBy({ by: ['scopeId'], _count: true, _max: { error: true } });
       const scopes = await read.scope.findMany({
         where: { id: { in: waiting.map(({ scopeId }) => scopeId) } },
@@ -158,21 +175,7 @@ export function tenantRegistry(database: Database, grant: DeploymentGrant) {
           ? [{ tenantId: scope.tenantId, substrate: scope.substrate, pending, reason }]
           : [];
       });
-      return {
-        tenants: {
-          active: counted('active'),
-          suspended: counted('suspended'),
-          samples: await read.tenant.count({ where: { label: 'sample', ...NOT_DELETED } }),
-        },
-        content: {
-          memories:
-            (await read.memorySession.aggregate({ _sum: { memoryCount: true } }))._sum.memoryCount ?? 0,
-          repos: _count,
-          chunks: _sum.chunkCount ?? 0,
-          bytes: Number(_sum.byteCount ?? 0),
-        },
-        indexing: { pending: sumBy(waiting, (row) => row._count), stalled },
-      };
+      return { pending: sumBy(waiting, (row) => row._count), stalled };
     },
   };
 }

@@ -1,4 +1,5 @@
 import { Refusal } from '@/server/core/errors';
+import { MEMORY_KIND } from '@/server/core/memory';
 import type { Sql } from './database';
 
 export async function memoriesOf(sql: Sql, tenantId: string) {
@@ -7,6 +8,13 @@ export async function memoriesOf(sql: Sql, tenantId: string) {
     _sum: { memoryCount: true },
   });
   return _sum.memoryCount ?? 0;
+}
+
+/** In the whole deployment. It counts rows, because a session's own count still includes memories that were lost. */
+export async function countMemories(sql: Sql) {
+  const [found] = await sql.$queryRaw<{ count: bigint }[]>`SELECT count(*) AS "count" FROM "Chunk"
+    WHERE "scopeId" IN (SELECT "id" FROM "Scope" WHERE "substrate" = 'memory') AND "kind" = ${MEMORY_KIND}`;
+  return Number(found?.count ?? 0);
 }
 
 /** Asked inside the writing transaction, because either may begin while a request is under way. */

@@ -41,6 +41,7 @@ export const deployment = router({
     )
     .query(async ({ ctx: { services, grant } }) => ({
       ...(await services.store.registry(grant).summary()),
+      indexing: await services.store.registry(grant).indexing(),
       openSpoofs: await services.store.spoofs(grant).openCount(),
       openAlerts: await services.store.alerts(grant).openCounts(),
       parsersAwaitingReview: await services.store.parsers(grant).pendingCount(),
