@@ -1,12 +1,9 @@
-import { randomBytes } from 'node:crypto';
-import { mkdirSync, rmdirSync } from 'node:fs';
-import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import getPort from 'get-port';
 import pg from 'pg';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { startMockEmbedder } from './support/embedder';
-import { isExternal, newDatabases } from './support/engines';
+import { isExternal } from './support/engines';
 import { folderWith } from './support/folders';
 import { serve } from './support/http';
 import {
@@ -18,30 +15,9 @@ import {
   untilIndexed,
   untilJobsEnd,
 } from './support/lifecycle';
+import { sharedSettings } from './support/replicas';
 import { runCli } from './support/server';
-import {
-  copyDatabase,
-  filesHolding,
-  openAlerts,
-  removeFromHome,
-  restoreOnHost,
-  wipeRows,
-} from './support/wipes';
-
-async function sharedSettings(changes = {}) {
-  const [embedder, databases] = [await startMockEmbedder(), await newDatabases()];
-  onTestFinished(() => Promise.all([embedder.close(), databases.drop()]));
-  const settings = {
-    ...embedder.settings,
-    ...databases.settings,
-    BULKHEAD_SECRET: randomBytes(24).toString('hex'),
-    BULKHEAD_BOOTSTRAP_TOKEN: randomBytes(24).toString('hex'),
-    BULKHEAD_BACKUP_URL: folderWith({}),
-    BULKHEAD_WATCH_SECONDS: '1',
-    ...changes,
-  };
-  return { embedder, settings };
-}
+import { filesHolding, removeFromHome, restoreOnHost, wipeRows } from './support/wipes';
 
 /** Both start at once, on an empty database. `agents` are one agent, at each. */
 async function twoReplicas(changes = {}) {
@@ -282,71 +258,3 @@ describe.runIf(isExternal)('two replicas', () => {
       await expect.poll(() => caller.remembered()).toEqual(['only in the journal']);
   });
 });
-
-test.runIf(isExternal)(
-  'a backup moves an embedded install to PostgreSQL, without embedding again',
-  async () => {
-    const { embedder, settings } = await sharedSettings();
-    const { DATABASE_URL, CHROMA_URL, CHROMA_DATABASE, ...portable } = settings;
-    const embedded = await ownServer({ ...portable, DATABASE_URL: '' });
-    const agent = await embedded.tenant({ name: 'Åland Ferries' });
-    const person = await embedded.person({ tenant: agent.slug, role: 'admin' });
-    await agent.push({ 'Zeta.md': 'anchor', 'alpha/é.md': 'bilge', 'alpha-b.md': 'capstan' });
-    await agent.remember('backed up');
-    await untilIndexed(agent);
-    await agent.recall('backed');
-    await embedded.operator.trpc.backups.create.mutate();
-    const listing = async (caller) => (await caller.trpc.repos.folder.query({ repo: 'repo' })).items;
-    const [before, { heads }] = [await listing(agent), await embedded.operator.trpc.audit.heads.query()];
-    await embedded.stop();
-
-    const address = `${DATABASE_URL}?schema=bulkhead`;
-    const restored = await restoreOnHost({
-      settings: { ...settings, DATABASE_URL: address, BULKHEAD_HOME: folderWith({}) },
-    });
-    expect(restored.json()).toMatchObject({ memories: 1, chunks: 3, gaps: [] });
-    embedder.requests.length = 0;
-    const moved = await ownServer({ ...settings, DATABASE_URL: address });
-    const movedAgent = moved.as(agent.token);
-    await untilIndexed(movedAgent);
-    expect(embedder.inputs()).toEqual([]);
-    expect(await listing(movedAgent)).toMatchObject(before.map(({ path }) => ({ path })));
-    expect(pathsOf(await movedAgent.search('bilge', { mode: 'vector', limit: 1 }))).toEqual(['alpha/é.md']);
-    await movedAgent.remember('after the move');
-    expect(await movedAgent.remembered()).toEqual(['after the move', 'backed up']);
-    await moved.nobody.signIn(person.email);
-    const api = moved.operator.trpc;
-    expect((await api.tenants.list.query({ search: 'FERRIES' })).items).toHaveLength(1);
-    expect([(await api.audit.verify.query({ heads })).faults, await openAlerts(moved)]).toEqual([[], []]);
-    const { id } = await api.backups.drill.mutate();
-    await expect.poll(() => api.jobs.get.query({ id })).toMatchObject({ status: 'succeeded' });
-  },
-);
-
-test.runIf(isExternal)(
-  'a database that was put back while the target was away never overwrites the journal',
-  async () => {
-    const { settings } = await sharedSettings();
-    const server = await ownServer(settings);
-    const agent = await server.tenant();
-    await server.stop();
-    const putBack = await copyDatabase(server);
-    await server.start();
-    await agent.remember('heron71');
-    await server.stop();
-    await putBack();
-
-    // A folder in a segment's place makes the journal unreadable.
-    const obstacle = join(settings.BULKHEAD_BACKUP_URL, 'journal', agent.slug, '000000009999.jsonl');
-    mkdirSync(obstacle);
-    await server.start();
-    for (const text of ['other', 'history']) await agent.remember(text);
-    rmdirSync(obstacle);
-    await server.restart();
-    await expect
-      .poll(() => openAlerts(server))
-      .toMatchObject([{ detail: expect.stringContaining('another history') }]);
-    expect(filesHolding(settings.BULKHEAD_BACKUP_URL, 'heron71')).toHaveLength(1);
-    expect(await agent.remembered()).toEqual(['history', 'other']);
-  },
-);
