@@ -1,4 +1,5 @@
 import type { TenantGrant } from '@/server/core/grant';
+import { MINUTE_MS } from '@/server/core/time';
 import type { KeywordIndex } from '@/server/indexes/keyword-index';
 import type { Store } from '@/server/store/store';
 
@@ -14,8 +15,12 @@ interface Parts {
  */
 export function keywordKeeper({ store, keywords, backgroundGrant }: Parts) {
   let followed = new Map<string, string>();
+  let last = { totals: '', at: -Infinity };
 
   return async function follow(stopping: AbortSignal) {
+    const now = { totals: JSON.stringify(await store.indexingOverview.totals()), at: performance.now() };
+    // Changes can cancel out in the totals, so they are not believed for long.
+    if (now.totals === last.totals && now.at - last.at < MINUTE_MS) return;
     // Files first: one that is made after the scopes have been read is not an orphan.
     const onDisk = keywords.scopeIdsOnDisk();
     const scopes = await store.indexingOverview.versions();
@@ -27,5 +32,6 @@ export function keywordKeeper({ store, keywords, backgroundGrant }: Parts) {
       if (scope?.version) await keywords.catchUp(scope);
     }
     followed = latest;
+    last = now;
   };
 }

@@ -203,6 +203,9 @@ export const indexingOverview = ({ read }: Database) => ({
       WHERE EXISTS (SELECT 1 FROM "Backlog" WHERE "scopeId" = s."id")
       OR EXISTS (SELECT 1 FROM "Removal" WHERE "inChroma" = ${true} AND "scopeId" = s."id")`,
 
+  /** One row that changes with nearly every change to `versions`. */
+  totals: () => read.scope.aggregate({ _count: true, _sum: { version: true, epoch: true } }),
+
   versions: () => read.scope.findMany({ select: { id: true, tenantId: true, version: true, epoch: true } }),
 });
 
