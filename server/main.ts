@@ -33,15 +33,12 @@ export interface Reporter extends ModelReporter {
 
 /** Starts the whole server. What had started is stopped again if a later part fails. */
 export async function startServer(environment: NodeJS.ProcessEnv, reporter: Reporter) {
-  const stops: (() => unknown)[] = [];
-  const onStop: OnStop = (stop) => stops.unshift(stop);
-  async function stop() {
-    for (const stopPart of stops.splice(0)) {
-      await Promise.resolve()
-        .then(stopPart)
-        .catch((err) => log.error({ err }, 'A part did not stop cleanly'));
-    }
-  }
+  const stops = new AsyncDisposableStack();
+  const onStop: OnStop = (stopPart) =>
+    stops.defer(async () => {
+      await Promise.try(stopPart).catch((err) => log.error({ err }, 'A part did not stop cleanly'));
+    });
+  const stop = () => stops.disposeAsync();
 
   try {
     const settings = readSettings(environment);

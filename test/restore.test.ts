@@ -150,7 +150,7 @@ test('a drill matches the live data, and notices when it would not', async () =>
   await agent.remember('true');
   expect(await server.cli(server.operator, ['backup', 'drill'])).toMatchObject({
     code: 0,
-    stdout: expect.stringMatching(/^Restored \d+ tenants in .* match/),
+    stdout: expect.stringMatching(/^Restored \d+ tenants? in .* match/),
   });
   await server.sql("UPDATE Chunk SET content = content || ' altered' WHERE content LIKE '%true'");
   expect(await server.cli(server.operator, ['backup', 'drill'])).toMatchObject({

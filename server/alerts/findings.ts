@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { groupBy, sumBy } from 'es-toolkit';
+import { sumBy } from 'es-toolkit';
 import type { Backups } from '@/server/backup/backups';
 import type { Finding } from '@/server/core/alerts';
 import { counted } from '@/server/core/counted';
@@ -25,14 +25,17 @@ export async function lostFiles({ store, grant }: Surroundings): Promise<Finding
   const short = (await store.losses(grant).resyncBoard()).filter(
     ({ expectedChunks }) => expectedChunks !== null,
   );
-  return Object.values(groupBy(short, ({ tenantId }) => ` ${tenantId}`)).map((repos) => ({
-    rule: 'rows-lost:kb',
-    tenantId: repos[0]?.tenantId ?? null,
-    detail: `${counted(
-      sumBy(repos, (repo) => (repo.expectedChunks ?? 0) - repo.chunkCount),
-      'chunk',
-    )} went missing from ${counted(repos.length, 'repo')}. Push again, or restore.`,
-  }));
+  return Array.from(
+    Map.groupBy(short, ({ tenantId }) => tenantId),
+    ([tenantId, repos]) => ({
+      rule: 'rows-lost:kb',
+      tenantId,
+      detail: `${counted(
+        sumBy(repos, (repo) => (repo.expectedChunks ?? 0) - repo.chunkCount),
+        'chunk',
+      )} went missing from ${counted(repos.length, 'repo')}. Push again, or restore.`,
+    }),
+  );
 }
 
 export async function backupTrouble({ settings, store, backups, grant }: Surroundings): Promise<Finding[]> {
@@ -80,14 +83,17 @@ export async function spoofBursts({ store, grant }: Surroundings): Promise<Findi
 export async function stalledIndexing({ store, grant }: Surroundings): Promise<Finding[]> {
   const { stalled } = await store.registry(grant).indexing();
   // One alert for each substrate: an outage stalls every tenant at once.
-  return Object.values(groupBy(stalled, ({ substrate }) => substrate)).map((scopes) => ({
-    rule: `indexing-stalled:${scopes[0]?.substrate ?? 'kb'}`,
-    tenantId: null,
-    detail: `${counted(
-      sumBy(scopes, ({ pending }) => pending),
-      'record',
-    )} waiting for vectors; keyword search still works. ${scopes[0]?.reason}`,
-  }));
+  return Array.from(
+    Map.groupBy(stalled, ({ substrate }) => substrate),
+    ([substrate, scopes]) => ({
+      rule: `indexing-stalled:${substrate}`,
+      tenantId: null,
+      detail: `${counted(
+        sumBy(scopes, ({ pending }) => pending),
+        'record',
+      )} waiting for vectors; keyword search still works. ${scopes[0]?.reason}`,
+    }),
+  );
 }
 
 export async function lowDisk({ settings }: Surroundings): Promise<Finding[]> {

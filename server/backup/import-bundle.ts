@@ -3,7 +3,7 @@
 import { createReadStream } from 'node:fs';
 import { readdir, readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { groupBy, memoize } from 'es-toolkit';
+import { memoize } from 'es-toolkit';
 import { z } from 'zod';
 import { Refusal } from '@/server/core/errors';
 import type { DeploymentGrant } from '@/server/core/grant';
@@ -94,9 +94,10 @@ export async function loadBundle(
   const skipped = new Map<string, number>();
 
   async function write(batch: BundleRow[]) {
-    for (const rows of Object.values(
-      groupBy(batch, ({ owner, substrate, privateTo }) => JSON.stringify([owner, substrate, privateTo])),
-    )) {
+    const byScope = Map.groupBy(batch, ({ owner, substrate, privateTo }) =>
+      JSON.stringify([owner, substrate, privateTo]),
+    );
+    for (const rows of byScope.values()) {
       const [{ owner, substrate, privateTo }] = rows as [BundleRow];
       const tenant = owner ?? (substrate === 'memory' ? unownedTo : undefined);
       const why = !tenant

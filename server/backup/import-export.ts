@@ -1,3 +1,4 @@
+import { sumBy } from 'es-toolkit';
 import { DEPLOYMENT_CHAIN } from '@/server/core/audit-heads';
 import { Refusal } from '@/server/core/errors';
 import type { DeploymentGrant } from '@/server/core/grant';
@@ -33,7 +34,7 @@ export async function loadExport(
   }
   progress.begin(
     'Reading the export',
-    manifest.parts.reduce((sum, { name, records }) => sum + (name === 'registry' ? 0 : records), 0),
+    sumBy(manifest.parts, ({ name, records }) => (name === 'registry' ? 0 : records)),
   );
   for (const name of ['members', 'registry', 'kb', 'memory']) {
     const part = manifest.parts.find((part) => part.name === name);

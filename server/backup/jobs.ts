@@ -38,33 +38,33 @@ export class JobRunner {
   /** `finished` never rejects: a failure is on the job. */
   start<Result>(grant: DeploymentGrant, kind: JobKind, request: object, work: Work<Result>) {
     const id = randomId('job');
-    return new Promise<{ job: Job; finished: Promise<Job> }>((resolve, reject) => {
-      const begin = async (lost: AbortSignal) => {
-        const job = await this.store.jobs(grant).begin(id, kind, request);
-        const finished = this.run(grant, job, work, lost);
-        resolve({ job, finished });
-        await finished;
-      };
-      this.track(this.store.locks.take(id, begin)).catch(reject);
-    });
+    const started = Promise.withResolvers<{ job: Job; finished: Promise<Job> }>();
+    const begin = async (lost: AbortSignal) => {
+      const job = await this.store.jobs(grant).begin(id, kind, request);
+      const finished = this.run(grant, job, work, lost);
+      started.resolve({ job, finished });
+      await finished;
+    };
+    this.track(this.store.locks.take(id, begin)).catch(started.reject);
+    return started.promise;
   }
 
   /** Takes over a job if it has been cut off, without waiting for its end. Without `work`, marks it as failed. */
   adopt<Result>(grant: DeploymentGrant, { id }: Job, work?: Work<Result>) {
     const jobs = this.store.jobs(grant);
-    return new Promise<void>((resolve, reject) => {
-      const takeOver = async (lost: AbortSignal) => {
-        const job = await jobs.get(id);
-        if (job.status !== 'running') return;
-        if (!work) {
-          const error = 'The server stopped before it was done.';
-          return jobs.update(id, { status: 'failed', error, finishedAt: new Date() });
-        }
-        resolve();
-        return this.run(grant, job, work, lost);
-      };
-      this.track(this.store.locks.tryTake(id, takeOver)).then(() => resolve(), reject);
-    });
+    const adopted = Promise.withResolvers<void>();
+    const takeOver = async (lost: AbortSignal) => {
+      const job = await jobs.get(id);
+      if (job.status !== 'running') return;
+      if (!work) {
+        const error = 'The server stopped before it was done.';
+        return jobs.update(id, { status: 'failed', error, finishedAt: new Date() });
+      }
+      adopted.resolve();
+      return this.run(grant, job, work, lost);
+    };
+    this.track(this.store.locks.tryTake(id, takeOver)).then(() => adopted.resolve(), adopted.reject);
+    return adopted.promise;
   }
 
   /** For short work that must not overlap a job. */

@@ -10,8 +10,7 @@ import { decodeText } from '@/server/core/text';
 export const BACKUP_KINDS = ['scheduled', 'manual', 'safety', 'export'] as const;
 export type BackupKind = (typeof BACKUP_KINDS)[number];
 
-export const PART_NAMES = ['registry', 'kb', 'memory', 'members'] as const;
-export type PartName = (typeof PART_NAMES)[number];
+const PART_NAMES = ['registry', 'kb', 'memory', 'members'] as const;
 
 const part = z.object({
   stream: z.string().regex(/^[\w-]{1,64}$/),

@@ -6,6 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { countTenants } from '@/server/core/access';
 import { messageOf, Refusal, StartupError } from '@/server/core/errors';
 import type { Settings } from '@/server/core/settings';
+import type { Engine } from '@/server/store/engines/engine';
 import { loaderOf } from '@/server/store/loader';
 import { noteStore } from '@/server/store/notes';
 import { probeDatabase, shownAddress } from '@/server/store/probe';
@@ -53,6 +54,31 @@ export async function recoveryCause(settings: Settings, { archive, journal, loca
   return undefined;
 }
 
+async function fillDatabase(
+  engine: Engine,
+  vault: Vault,
+  request: RecoveryRequest,
+  progress: Progress,
+  acknowledged: Map<string, number>,
+) {
+  const { tenants, account } = await rebuildAll(vault, loaderOf(engine), request, progress, {
+    atLeast: acknowledged,
+  });
+  if (tenants.length === 0)
+    throw new Refusal(
+      'CONFLICT',
+      `There is no whole backup at ${vault.archive.target.location}, and no journal. Nothing was changed.`,
+    );
+  const counts = { tenants: countTenants(tenants.map(({ stream }) => stream)), memories: 0, chunks: 0 };
+  for (const rebuild of tenants) {
+    const { kb, memory } = await rebuild.finish();
+    counts.chunks += kb;
+    counts.memories += memory;
+  }
+  await newOwner(noteStore(engine), await ownersOf(vault.archive.target));
+  return { ...counts, ...account() };
+}
+
 async function replaceDatabase(
   settings: Settings,
   vault: Vault,
@@ -64,24 +90,7 @@ async function replaceDatabase(
   try {
     const { acknowledged } = await probeDatabase(settings);
     const engine = await replacement.open();
-    const report = await (async () => {
-      const { tenants, account } = await rebuildAll(vault, loaderOf(engine), request, progress, {
-        atLeast: acknowledged,
-      });
-      if (tenants.length === 0)
-        throw new Refusal(
-          'CONFLICT',
-          `There is no whole backup at ${vault.archive.target.location}, and no journal. Nothing was changed.`,
-        );
-      const counts = { tenants: countTenants(tenants.map(({ stream }) => stream)), memories: 0, chunks: 0 };
-      for (const rebuild of tenants) {
-        const { kb, memory } = await rebuild.finish();
-        counts.chunks += kb;
-        counts.memories += memory;
-      }
-      await newOwner(noteStore(engine), await ownersOf(vault.archive.target));
-      return { ...counts, ...account() };
-    })().finally(engine.close);
+    const report = await fillDatabase(engine, vault, request, progress, acknowledged).finally(engine.close);
     if (request.isPreview) return report;
 
     await rm(join(settings.home, 'index'), { recursive: true, force: true });

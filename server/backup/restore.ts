@@ -23,7 +23,7 @@ export const tenantCounts = z.object({
   chunksRemoved: z.int(),
   registryRows: z.int().describe('Lost tokens, members and audit rows.'),
 });
-export type TenantCounts = z.infer<typeof tenantCounts>;
+type TenantCounts = z.infer<typeof tenantCounts>;
 
 export const restoreReport = z.object({
   tenants: z.array(tenantCounts).describe('Those in which anything differs.'),

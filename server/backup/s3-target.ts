@@ -46,11 +46,7 @@ export async function s3Target(url: string): Promise<Target> {
 
     get: async (key) => (await client.getObject({ Bucket, Key: keyOf(key) })).Body as Readable,
 
-    async list(folder) {
-      const names: string[] = [];
-      for await (const page of keysIn(folder, '/')) names.push(...page);
-      return names;
-    },
+    list: async (folder) => (await Array.fromAsync(keysIn(folder, '/'))).flat(),
 
     async remove(key) {
       for await (const page of keysIn(key))

@@ -7,6 +7,7 @@ import { FORMAT_VERSION } from '@/server/core/rows';
 import type { Dump, RowPage } from '@/server/store/dump';
 import type { Store } from '@/server/store/store';
 import { type Archive, backupIdAt } from './archive';
+import { ENCRYPTED } from './cipher';
 import type { BackupKind, Manifest, Part } from './manifest';
 import type { Progress } from './progress';
 
@@ -94,7 +95,7 @@ export function summaryOf({ id, kind, createdAt, parts }: Manifest) {
     chunks: parts.some(({ name }) => name === 'kb') ? records('kb') : null,
     memories: records('memory'),
     bytes: sumBy(parts, ({ bytes }) => bytes),
-    isEncrypted: parts.some(({ file }) => file.endsWith('.age')),
+    isEncrypted: parts.some(({ file }) => file.endsWith(ENCRYPTED)),
     isShort: parts.some(({ isShort }) => isShort),
   };
 }

@@ -1,6 +1,5 @@
-import { mkdir, rm } from 'node:fs/promises';
+import { mkdir, mkdtempDisposable, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { randomId } from '@/server/core/ids';
 import type { Settings } from '@/server/core/settings';
 import { openScratch, type Scratch } from '@/server/store/loader';
 import { Archive } from './archive';
@@ -41,15 +40,10 @@ export async function openVault(settings: Settings) {
     localJournal: new JournalReader([local], cipher),
 
     async withScratch<Result>(work: (scratch: Scratch) => Promise<Result>): Promise<Result> {
-      const folder = join(scratchFolder, randomId('scratch'));
-      await mkdir(folder, { recursive: true, mode: 0o700 });
-      const scratch = openScratch(join(folder, 'scratch.db'));
-      try {
-        return await work(scratch);
-      } finally {
-        await scratch.close();
-        await rm(folder, { recursive: true, force: true });
-      }
+      await mkdir(scratchFolder, { recursive: true, mode: 0o700 });
+      await using folder = await mkdtempDisposable(join(scratchFolder, 'scratch_'));
+      const scratch = openScratch(join(folder.path, 'scratch.db'));
+      return await work(scratch).finally(scratch.close);
     },
   };
 }

@@ -30,7 +30,7 @@ interface Hashable {
 }
 
 /** Tenant and repo come first and from the stamp, even when `hashInputs` names them. */
-export function contentHash({ tenantId, repoSlug }: Owner, record: Hashable): string {
+function contentHash({ tenantId, repoSlug }: Owner, record: Hashable): string {
   const values = new Map<string, unknown>(Object.entries({ ...record, tenantId, repoSlug }));
   const fields = ['tenantId', 'repoSlug', ...record.hashInputs];
   return sha256(JSON.stringify(Object.fromEntries(fields.map((field) => [field, values.get(field)]))));

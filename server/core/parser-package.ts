@@ -50,7 +50,7 @@ const filePattern = plainText(100)
     'may have one * in each part of the path, and two **',
   );
 
-export const manifestSchema = z.strictObject({
+const manifestSchema = z.strictObject({
   id: z
     .string()
     .regex(/^[a-z0-9][a-z0-9._-]{0,63}$/, 'must be 1 to 64 of a-z, 0-9, dots, hyphens and underscores')

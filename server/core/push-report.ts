@@ -24,7 +24,7 @@ export const ERROR_CODES = [
   'KB_INGEST_FAILED',
 ] as const;
 
-export const WARNING_CODES = [
+const WARNING_CODES = [
   'KB_STAMP_OVERWRITTEN',
   'KB_FILE_SKIPPED',
   'KB_BASE_REVISION_MISMATCH',
@@ -38,8 +38,8 @@ const notice = <const Codes extends readonly string[]>(codes: Codes) =>
     details: z.record(z.string(), z.unknown()).optional(),
   });
 
-export const pushError = notice(ERROR_CODES);
-export const pushWarning = notice(WARNING_CODES);
+const pushError = notice(ERROR_CODES);
+const pushWarning = notice(WARNING_CODES);
 export type PushError = z.infer<typeof pushError>;
 export type PushWarning = z.infer<typeof pushWarning>;
 

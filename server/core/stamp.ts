@@ -12,7 +12,7 @@ export interface Stamp {
 }
 
 export const STAMP_FIELDS = ['tenantId', 'repoSlug', 'visibility', 'originAgentIdentity'] as const;
-export type StampField = (typeof STAMP_FIELDS)[number];
+type StampField = (typeof STAMP_FIELDS)[number];
 
 export interface FalseClaim {
   field: StampField;

@@ -23,7 +23,7 @@ export class FairQueue {
   wake({ id, tenantId }: ScopeName) {
     clearTimeout(this.resting.get(id));
     this.resting.delete(id);
-    this.waiting.set(tenantId, (this.waiting.get(tenantId) ?? new Set<string>()).add(id));
+    this.waiting.getOrInsertComputed(tenantId, () => new Set()).add(id);
     this.fillLanes();
   }
 

@@ -1,4 +1,4 @@
-import { groupBy, sumBy } from 'es-toolkit';
+import { sumBy } from 'es-toolkit';
 import type { Visibility } from '@/server/core/access';
 import { keyOfFile } from '@/server/core/chunk';
 import { Refusal } from '@/server/core/errors';
@@ -62,7 +62,7 @@ export function createIngest({ store, embedder, keywords, indexer, gateFor }: Pa
       return chunk ? [{ ...chunk, cause: error ?? stoppedBecause }] : [];
     });
     const failed = left.filter(({ cause }) => cause);
-    for (const [first, ...others] of Object.values(groupBy(failed, ({ file }) => keyOfFile(file)))) {
+    for (const [first, ...others] of Map.groupBy(failed, ({ file }) => keyOfFile(file)).values()) {
       if (!first) continue;
       tally.fail({
         code: 'KB_VECTOR_EMBED_FAILED',

@@ -7,7 +7,7 @@ import type { ParserFile } from './contract';
 export type Fields = Record<string, unknown>;
 
 /** These cost the server something; a parser's own error does not. */
-export const BREACHES = ['time', 'memory', 'stack', 'output'] as const;
+const BREACHES = ['time', 'memory', 'stack', 'output'] as const;
 
 export interface Failure {
   /** Safe to show to an operator, unlike the message, which may quote the file. */

@@ -1,4 +1,3 @@
-import { groupBy } from 'es-toolkit';
 import { LRUCache } from 'lru-cache';
 import type { Finding } from '@/server/core/alerts';
 import type { DeploymentGrant } from '@/server/core/grant';
@@ -40,9 +39,12 @@ export async function pausedParsers({
   grant: DeploymentGrant;
 }): Promise<Finding[]> {
   const pauses = await store.parsers(grant).pauses();
-  return Object.values(groupBy(pauses, ({ tenantId }) => ` ${tenantId}`)).map((own) => ({
-    rule: 'parser-paused',
-    tenantId: own[0]?.tenantId ?? null,
-    detail: `${own.map(({ parserId, version, cause }) => `${parserId} ${version}: ${cause}.`).join(' ')} Resume or revoke it under Parsers.`,
-  }));
+  return Array.from(
+    Map.groupBy(pauses, ({ tenantId }) => tenantId),
+    ([tenantId, own]) => ({
+      rule: 'parser-paused',
+      tenantId,
+      detail: `${own.map(({ parserId, version, cause }) => `${parserId} ${version}: ${cause}.`).join(' ')} Resume or revoke it under Parsers.`,
+    }),
+  );
 }

@@ -5,7 +5,7 @@ import type { PreparedChunk } from '@/server/core/chunk';
 const MOVABLE = ['ordinal', 'lineStart', 'lineEnd', 'className', 'extends', 'details'] as const;
 
 type PlacedChunk = PreparedChunk & { ordinal: number };
-export type Movable = Pick<PlacedChunk, (typeof MOVABLE)[number]>;
+type Movable = Pick<PlacedChunk, (typeof MOVABLE)[number]>;
 export type StoredChunk = Movable & Pick<PreparedChunk, 'id' | 'textHash' | 'byteCount'> & { seq: number };
 
 /** Compares text as well as IDs, because a client's `hashInputs` may leave the content out. */

@@ -1,4 +1,4 @@
-import { groupBy, memoize, uniq } from 'es-toolkit';
+import { memoize, uniq } from 'es-toolkit';
 import type { Visibility } from '@/server/core/access';
 import { type FileKey, keyOfFile, type PreparedFile } from '@/server/core/chunk';
 import { notFound } from '@/server/core/errors';
@@ -49,7 +49,7 @@ async function replaceFiles(sql: Sql, scope: GrantedScope, stamp: Stamp, files: 
   const oldChunks = await overFiles(scope, [...oldFiles.values()], (where) =>
     sql.chunk.findMany({ where, omit: { content: true, name: true, ingestedAt: true } }),
   );
-  const oldChunksOf = groupBy(oldChunks.flat(), keyOfFile);
+  const oldChunksOf = Map.groupBy(oldChunks.flat(), keyOfFile);
   const hasLostFiles = memoize(
     async (slug: string) =>
       (await sql.repo.count({ where: { scopeId: scope.id, slug, needsResync: true } })) > 0,
@@ -66,7 +66,7 @@ async function replaceFiles(sql: Sql, scope: GrantedScope, stamp: Stamp, files: 
     const file = { repoSlug: pushed.repoSlug, sourcePath: pushed.sourcePath };
     const old = oldFiles.get(keyOfFile(file));
     const addsUp = pushed.addsTo !== null && old?.batchRevision === pushed.addsTo;
-    const diff = diffFile(oldChunksOf[keyOfFile(file)] ?? [], pushed.chunks, addsUp);
+    const diff = diffFile(oldChunksOf.get(keyOfFile(file)) ?? [], pushed.chunks, addsUp);
     const passed = quota.spend(diff);
     if (passed) {
       overQuota.push({ file: pushed, quota: passed });

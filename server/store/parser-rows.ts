@@ -16,7 +16,7 @@ type Listed = Omit<Parser, keyof typeof WITHOUT_CODE>;
 /** A tenant's own parsers, and those installed for all. */
 export const reachableBy = (tenantId: string) => ({ OR: [{ tenantId }, { tenantId: null }] });
 
-export const nameOf = ({ actor }: Grant) => actor.email ?? actor.name;
+const nameOf = ({ actor }: Grant) => actor.email ?? actor.name;
 export const tenantsOf = (key: PublisherKey): string[] => JSON.parse(key.tenants);
 
 /** A row whose manifest is damaged is still listed, so that it can be revoked. */

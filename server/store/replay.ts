@@ -81,7 +81,7 @@ export async function replay(
         await modelOf(sql, operation.table).deleteMany({ where: keyOf(operation.table, operation.key) });
         break;
       case 'memories.put':
-        newMemories.set(operation.ownerId, (newMemories.get(operation.ownerId) ?? []).concat(operation.rows));
+        for (const row of operation.rows) newMemories.getOrInsert(operation.ownerId, []).push(row);
         break;
       case 'memories.delete':
         await flushMemories();

@@ -1,4 +1,3 @@
-import { groupBy } from 'es-toolkit';
 import { notFound } from '@/server/core/errors';
 import type { DeploymentGrant, TenantGrant } from '@/server/core/grant';
 import { type PageRequest, toPage } from '@/server/core/page';
@@ -77,11 +76,14 @@ export function spoofLog(database: Database, grant: DeploymentGrant | TenantGran
           where,
           data: { reviewed: true, reviewedAt: new Date(), reviewedBy, note },
         });
-        const audit = Object.entries(groupBy(events, ({ tenantId }) => tenantId)).map(([tenantId, own]) => ({
-          tenantId,
-          target: own.map(({ id }) => id).join(', '),
-          after: { note },
-        }));
+        const audit = Array.from(
+          Map.groupBy(events, ({ tenantId }) => tenantId),
+          ([tenantId, own]) => ({
+            tenantId,
+            target: own.map(({ id }) => id).join(', '),
+            after: { note },
+          }),
+        );
         return { value: { reviewed: events.length }, audit };
       }),
   };

@@ -31,7 +31,7 @@ export const pushes = router({
     .query(({ ctx, input }) => ctx.services.store.pushes(ctx.grant).get(input.id)),
 });
 
-export const indexCheckOutput = z.object({
+const indexCheckOutput = z.object({
   records: z.int().describe('Records read from Chroma.'),
   falseStamps: z.int().describe('Records whose stamp the database does not confirm.'),
   missing: z.int().describe('Chunks that Chroma should hold and does not.'),

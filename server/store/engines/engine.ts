@@ -3,7 +3,7 @@ import type { Prisma } from '@/server/store/generated/client';
 import type { Locks } from './locks';
 
 export type Sql = Prisma.TransactionClient;
-export type Work<Result> = (sql: Sql) => Promise<Result>;
+type Work<Result> = (sql: Sql) => Promise<Result>;
 
 /** All that differs between SQLite and PostgreSQL. The rest of the store is written once, against this. */
 export interface Engine {
