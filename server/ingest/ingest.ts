@@ -10,7 +10,7 @@ import { workerPool } from '@/server/core/workers';
 import type { Embedder } from '@/server/embedding/embedder';
 import type { KeywordIndex } from '@/server/indexes/keyword-index';
 import { outageOf } from '@/server/outages/outage-of';
-import type { ParserGate } from '@/server/parsers/gate';
+import type { Parsers } from '@/server/parsers/parsers';
 import type { QueuedChunk } from '@/server/store/files';
 import type { Store } from '@/server/store/store';
 import { judgeClaims } from './claims';
@@ -18,6 +18,7 @@ import { type Envelope, entriesOf, skippedBySender } from './envelope';
 import { heldDeletions } from './held-deletions';
 import type { Indexer } from './indexer';
 import type { ParseTask } from './parse-worker';
+import { openGate } from './parser-gate';
 import { planPush } from './plan';
 import type { Preparation } from './prepare';
 import { PushRun } from './push-run';
@@ -29,7 +30,7 @@ interface Parts {
   embedder: Embedder;
   keywords: KeywordIndex;
   indexer: Indexer;
-  gateFor(grant: TenantGrant, stamp: Stamp): ParserGate;
+  parsers: Parsers;
 }
 
 const NOTHING_TO_EMBED = { pending: 0, embeddingsNeeded: 0, embeddingsGenerated: 0 };
@@ -37,8 +38,9 @@ const NOTHING_TO_EMBED = { pending: 0, embeddingsNeeded: 0, embeddingsGenerated:
 const turnOf = (scope: GrantedScope, repoSlug: string) => `${scope.id} ${repoSlug}`;
 
 /** Takes pushes: judges their claims, commits their files, and waits a while for their vectors. */
-export function createIngest({ store, embedder, keywords, indexer, gateFor }: Parts) {
-  const parsers = workerPool<ParseTask, Preparation[]>('parse-worker', 'awaited');
+export function createIngest({ store, embedder, keywords, indexer, parsers }: Parts) {
+  const workers = workerPool<ParseTask, Preparation[]>('parse-worker', 'awaited');
+  const gateFor = (grant: TenantGrant, stamp: Stamp) => openGate(store, parsers, grant, stamp);
   // Pushes to one repo take turns, so that two that overlap cannot leave a mix.
   const { locks } = store;
   const syncs = new Syncs(store.notes);
@@ -116,7 +118,7 @@ export function createIngest({ store, embedder, keywords, indexer, gateFor }: Pa
           branch: terms.branch,
           window: embedder.window(),
           gate: gateFor(grant, stamp),
-          parse: (task) => parsers.run(task),
+          parse: (task) => workers.run(task),
           async afterBatch() {
             turnLost?.throwIfAborted();
             await indexer.retryNow(scope);
@@ -189,6 +191,6 @@ export function createIngest({ store, embedder, keywords, indexer, gateFor }: Pa
     },
     planSync,
     removeRepo,
-    close: () => parsers.destroy(),
+    close: () => workers.destroy(),
   };
 }

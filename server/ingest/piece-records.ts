@@ -5,12 +5,12 @@ import { isJsonLonger } from '@/server/core/json-pieces';
 import { LIMITS } from '@/server/core/limits';
 import { describeIssues } from '@/server/core/names';
 import type { PushError } from '@/server/core/push-report';
+import { type ChunkRecord, RAW_DEFAULTS, rawEntrySchema, recordSchema } from '@/server/core/record';
 import type { TokenWindow } from '@/server/core/split';
 import { chunksOf, type TextChunk, unstructured } from './chunk-text';
 import type { Sent } from './envelope';
 import type { Piece } from './plan-files';
 import { readRawFile } from './raw-file';
-import { type ChunkRecord, RAW_DEFAULTS, rawEntrySchema, recordSchema } from './record';
 import { maskSecrets } from './secrets';
 
 export type CutRecord = ChunkRecord & Partial<Pick<TextChunk, 'defines'>>;

@@ -5,11 +5,11 @@ import { languageOf } from '@/server/core/languages';
 import type { PushError } from '@/server/core/push-report';
 import { DAY_MS } from '@/server/core/time';
 import type { WindowSpec } from '@/server/embedding/embedder';
-import type { ParserGate } from '@/server/parsers/gate';
 import type { FileWriter } from '@/server/store/files';
 import type { Notes } from '@/server/store/notes';
 import { fileDigest } from './file-digest';
 import { whyHeld } from './held-deletions';
+import type { ParserGate } from './parser-gate';
 import type { PlannedFile } from './plan-files';
 
 /** What a push may say beside its envelope. */

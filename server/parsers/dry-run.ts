@@ -1,6 +1,6 @@
 import { describeIssues } from '@/server/core/names';
 import { type ParserPackage, readManifest } from '@/server/core/parser-package';
-import { recordSchema } from '@/server/ingest/record';
+import { recordSchema } from '@/server/core/record';
 import { pathMatcher } from './patterns';
 import type { Outcome, SandboxTask } from './sandbox';
 

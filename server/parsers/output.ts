@@ -1,7 +1,7 @@
 import { isPlainObject } from 'es-toolkit';
 import { checkJsonLimits } from '@/server/core/json-limits';
 import type { Manifest } from '@/server/core/parser-package';
-import { RAW_DEFAULTS } from '@/server/ingest/record';
+import { RAW_DEFAULTS } from '@/server/core/record';
 import type { ParserFile } from './contract';
 
 export type Fields = Record<string, unknown>;

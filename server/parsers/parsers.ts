@@ -1,9 +1,8 @@
 import type { DeploymentGrant, TenantGrant } from '@/server/core/grant';
-import type { Stamp } from '@/server/core/stamp';
 import type { Store } from '@/server/store/store';
 import { dryRun } from './dry-run';
-import { type GateParts, openGate } from './gate';
 import { Lanes } from './lanes';
+import type { Failure } from './output';
 import { pausedParsers, Streaks } from './pausing';
 
 /** Reviews share one turn. No tenant's slug has a space. */
@@ -14,16 +13,18 @@ export function createParsers(store: Store, ownGrant: DeploymentGrant) {
   const lanes = new Lanes();
   const streaks = new Streaks();
 
-  const noteOutcome: GateParts['noteOutcome'] = async ({ tenantId }, versionId, failure) => {
+  /** Pauses the parser if it has failed too often. */
+  async function noteOutcome({ tenantId }: TenantGrant, versionId: string, failure: Failure | undefined) {
     const cause = streaks.note(`${tenantId} ${versionId}`, failure);
     if (!cause) return;
     await store.parsers(ownGrant).pause(versionId, tenantId, cause);
     for (const finding of await pausedParsers({ store, grant: ownGrant }))
       await store.alerts(ownGrant).raise(finding);
-  };
+  }
 
   return {
-    gateFor: (grant: TenantGrant, stamp: Stamp) => openGate({ store, lanes, noteOutcome }, grant, stamp),
+    lanes,
+    noteOutcome,
 
     async dryRun(grant: DeploymentGrant, id: string) {
       const parser = await store.parsers(grant).review(id);
@@ -35,3 +36,5 @@ export function createParsers(store: Store, ownGrant: DeploymentGrant) {
     close: () => lanes.close(),
   };
 }
+
+export type Parsers = ReturnType<typeof createParsers>;

@@ -122,7 +122,7 @@ export async function startParts(settings: Settings, vault: Vault, reporter: Mod
   await store.locks.take(START_LOCK, () =>
     installFromFolder(store.parsers(systemGrant('parser.install')), settings.parsersFolder, reporter.say),
   );
-  const ingest = createIngest({ ...indexes, gateFor: parsers.gateFor });
+  const ingest = createIngest({ ...indexes, parsers });
   onStop(() => ingest.close());
   const search = createSearch(indexes);
   const backups = createBackups({ ...indexes, settings, vault, backgroundGrant, systemGrant });

@@ -4,18 +4,11 @@ import { LIMITS } from '@/server/core/limits';
 import type { PushError } from '@/server/core/push-report';
 import { falseClaims, type Stamp } from '@/server/core/stamp';
 import { looksBinary } from '@/server/core/text';
-import { isStorable, type Piece, type PlannedFile } from '@/server/ingest/plan-files';
+import type { Fields } from '@/server/parsers/output';
+import type { Parsers } from '@/server/parsers/parsers';
+import { pathMatcher } from '@/server/parsers/patterns';
 import type { Store } from '@/server/store/store';
-import type { Lanes } from './lanes';
-import type { Failure, Fields } from './output';
-import { pathMatcher } from './patterns';
-
-export interface GateParts {
-  store: Store;
-  lanes: Lanes;
-  /** Pauses the parser if it has failed too often. */
-  noteOutcome(grant: TenantGrant, versionId: string, failure: Failure | undefined): Promise<void>;
-}
+import { isStorable, type Piece, type PlannedFile } from './plan-files';
 
 interface PlugIn {
   id: string;
@@ -62,7 +55,7 @@ function withRecords(file: PlannedFile, records: Fields[]): Gated {
 }
 
 /** Runs approved plug-in parsers on one push's raw entries. */
-export function openGate({ store, lanes, noteOutcome }: GateParts, grant: TenantGrant, stamp: Stamp) {
+export function openGate(store: Store, { lanes, noteOutcome }: Parsers, grant: TenantGrant, stamp: Stamp) {
   const parsers = store.tenantParsers(grant);
   const approved = once(async () =>
     (await parsers.approved()).map((parser) => ({ ...parser, matches: pathMatcher(parser.patterns) })),

@@ -1,7 +1,7 @@
 import { isPlainObject } from 'es-toolkit';
 // A namespace import lets the CLI's bundle leave out what it does not use of zod.
 import * as z from 'zod';
-import { repoSlug, sourcePath, tenantSlug } from '@/server/core/names';
+import { repoSlug, sourcePath, tenantSlug } from './names';
 
 const nonEmpty = z.string().min(1, 'must not be empty');
 const line = z
