@@ -24,7 +24,7 @@ export const ERROR_CODES = [
   'KB_INGEST_FAILED',
 ] as const;
 
-const WARNING_CODES = [
+export const WARNING_CODES = [
   'KB_STAMP_OVERWRITTEN',
   'KB_FILE_SKIPPED',
   'KB_BASE_REVISION_MISMATCH',
