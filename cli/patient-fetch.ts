@@ -12,7 +12,9 @@ const retryAfter = (response: Response) =>
   Number(response.headers.get('retry-after')) || DEFAULT_WAIT_SECONDS;
 
 async function causeOf(response: Response, origin: string) {
-  const message = isJson(response) && (await response.json().catch(() => undefined))?.error?.message;
+  const body = isJson(response) ? await response.json().catch(() => undefined) : undefined;
+  // A server that awaits a restore has no tRPC door, and answers in REST's form.
+  const message = body?.error?.message ?? body?.message;
   return typeof message === 'string' ? message : `${origin} answered ${response.status}.`;
 }
 

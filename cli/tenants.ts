@@ -10,10 +10,10 @@ type Tenant = Outputs['tenants']['create'];
 const tenantTable = (tenants: Tenant[]) =>
   table(
     ['SLUG', 'NAME', 'STATUS', 'SPOOF MODE', 'REPOS', 'CHUNKS', 'BYTES', 'MEMORIES'],
-    tenants.map(({ slug, name, status, spoofMode, usage }) => [
+    tenants.map(({ slug, name, status, eraseAt, spoofMode, usage }) => [
       slug,
       name,
-      status,
+      eraseAt ? `to be erased at ${eraseAt}` : status,
       spoofMode ?? 'default',
       usage.repos,
       usage.chunks,
@@ -101,7 +101,9 @@ export function addTenantCommands(program: Command) {
         ? tenants.cancelErasure.mutate({ tenant })
         : tenants.erase.mutate({ tenant, confirm: tenant }));
       report(options, result, () => [
-        `${tenant} is suspended${result.eraseAt ? `, and will be erased at ${result.eraseAt}` : ''}.`,
+        result.eraseAt
+          ? `${tenant} is suspended, and will be erased at ${result.eraseAt}.`
+          : `${tenant} will not be erased, and is ${result.status}.`,
       ]);
     });
 

@@ -61,9 +61,12 @@ export function addTokenCommands(program: Command) {
       token.identity.name,
       token.scopes.join(','),
       stateOf(token),
+      token.expiresAt ?? 'never',
       token.lastUsedAt ?? 'never',
     ]);
-    report(options, { items }, () => table(['ID', 'IDENTITY', 'SCOPES', 'STATE', 'LAST USED'], rows));
+    report(options, { items }, () =>
+      table(['ID', 'IDENTITY', 'SCOPES', 'STATE', 'EXPIRES', 'LAST USED'], rows),
+    );
   });
 
   tenantCommand(command, 'rotate <id>', 'replace a token; the old one works on for a while')

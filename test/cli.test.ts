@@ -4,6 +4,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { commitAll, folderWith, git, repoWith, writeFiles } from './support/folders';
 import { contentOf } from './support/lifecycle';
 import { runCli, TestServer } from './support/server';
+import { removeFromHome } from './support/wipes';
 
 let server;
 beforeAll(async () => {
@@ -35,6 +36,18 @@ test('from a new tenant to a search result, and a revoked token', async () => {
     code: 1,
     stderr: 'bulkhead: This token has been revoked.\n',
   });
+});
+
+test('lists show when a token ends, and when a tenant will be erased', async () => {
+  const operator = (...args) => server.cli(server.operator, args);
+  await operator('tenant', 'create', 'leaver');
+  const issued = await operator('token', 'create', 'ci', '--tenant', 'leaver', '--expires', '1d', '--json');
+  expect((await operator('token', 'list', '--tenant', 'leaver')).stdout).toContain(issued.json().expiresAt);
+  const { eraseAt } = (await operator('tenant', 'erase', 'leaver', '--yes', '--json')).json();
+  expect((await operator('tenant', 'list')).stdout).toContain(`to be erased at ${eraseAt}`);
+  expect((await operator('tenant', 'erase', 'leaver', '--cancel')).stdout).toBe(
+    'leaver will not be erased, and is suspended.\n',
+  );
 });
 
 test('files with unusual names appear, change and go', async () => {
@@ -160,4 +173,15 @@ test('the demo makes two searchable tenants and a spoof event, and removes them 
   await expect(
     server.operator.trpc.tenants.remove.mutate({ tenant: 'neo-shared', confirm: 'neo-shared' }),
   ).rejects.toThrow('throw-away');
+});
+
+// Last, because it leaves the server without its database.
+test('a server that awaits a restore says so', async () => {
+  await server.stop();
+  await removeFromHome(server, 'db');
+  await server.start();
+  expect(await server.cli(server.operator, ['whoami'])).toMatchObject({
+    code: 1,
+    stderr: 'bulkhead: Bulkhead is waiting for an operator to restore its database.\n',
+  });
 });
