@@ -1,5 +1,5 @@
 import { createTRPCClient, httpLink, splitLink } from '@trpc/client';
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { secretSetting } from '@/server/core/secret-setting';
 import type { AppRouter } from '@/server/routers/root';
 import { patientFetches } from './patient-fetch';
@@ -47,8 +47,10 @@ export const clientCommand = (parent: Command, usage: string, description: strin
     "the server's address (default: BULKHEAD_URL, else http://127.0.0.1:3000)",
   );
 
+export const TENANT_OPTION = new Option('--tenant <slug>', "the tenant, if not the token's own");
+
 export const tenantCommand = (parent: Command, usage: string, description: string) =>
-  clientCommand(parent, usage, description).option('--tenant <slug>', "the tenant, if not the token's own");
+  clientCommand(parent, usage, description).addOption(TENANT_OPTION);
 
 /** The named tenant, or else the one that the token belongs to. */
 export async function tenantOf(client: Client, { tenant }: ClientOptions) {
