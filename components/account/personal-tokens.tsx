@@ -5,10 +5,10 @@ import { Plus } from 'lucide-react';
 import { api, client, smoothly } from '@/components/console/api';
 import { useMe } from '@/components/console/session';
 import { TokenTable } from '@/components/tokens/token-table';
-import { usePanel } from '@/components/tokens/use-panel';
 import { Button } from '@/components/ui/button';
 import { usePager } from '@/components/ui/pager';
 import { Section } from '@/components/ui/section';
+import { usePanel } from '@/components/ui/use-panel';
 import { PersonalTokenPanel } from './personal-token-panel';
 
 export function PersonalTokens() {

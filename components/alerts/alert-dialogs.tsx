@@ -30,9 +30,8 @@ export function SilenceDialog({ alert: { id }, onClose }: AlertDialogProps) {
       onClose={onClose}
     >
       <p>No webhook is sent for it, even if it goes away and returns. It stays on this page.</p>
-      <div className="text-ink">
-        <SelectField name="hours" label="For" options={SILENCES} value={hours} onChange={setHours} />
-      </div>
+
+      <SelectField name="hours" label="For" options={SILENCES} value={hours} onChange={setHours} />
     </ActionDialog>
   );
 }
@@ -66,11 +65,10 @@ export function ResolveDialog({ alert: { id, rule, tenantId, detail }, onClose }
       {...resolving}
     >
       <p>{detail} This alert closes by itself once they are back.</p>
-      <div className="text-ink">
-        <Callout tone="danger" title="Resolving it now gives them up">
-          {warning}
-        </Callout>
-      </div>
+
+      <Callout tone="danger" title="Resolving it now gives them up">
+        {warning}
+      </Callout>
     </ActionDialog>
   );
 }

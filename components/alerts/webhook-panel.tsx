@@ -2,9 +2,9 @@
 
 import { useMutation } from '@tanstack/react-query';
 import { api, type Inputs } from '@/components/console/api';
-import { ShownOncePanel } from '@/components/tokens/shown-once-panel';
 import { RadioGroup } from '@/components/ui/choice-fields';
 import { SelectField, TextField } from '@/components/ui/fields';
+import { ShownOncePanel } from '@/components/ui/shown-once-panel';
 import { SidePanelForm } from '@/components/ui/side-panel-form';
 import { useFields } from '@/components/ui/use-fields';
 import { SEVERITY_OPTIONS } from './alert';

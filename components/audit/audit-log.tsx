@@ -4,7 +4,7 @@ import { useQuery } from '@tanstack/react-query';
 import { ListFilter, ScrollText } from 'lucide-react';
 import { parseAsString, useQueryState } from 'nuqs';
 import { smoothly } from '@/components/console/api';
-import { TenantFilter } from '@/components/tenants/tenant-filter';
+import { TenantFilter } from '@/components/tenants/tenant-pickers';
 import { DataTable } from '@/components/ui/data-table';
 import { ExportCsvButton } from '@/components/ui/download-button';
 import { FilterBar, FilterSelect, SearchBox } from '@/components/ui/filter-bar';
@@ -55,7 +55,7 @@ export function AuditLog({ tenant }: { tenant?: string }) {
   return (
     <>
       <PageHeader
-        title={tenant ? 'Audit trail' : 'Audit log'}
+        title="Audit log"
         description={`Who changed what${tenant ? ' in this tenant' : ''}, with the values before and after.`}
         actions={
           <ExportCsvButton

@@ -12,7 +12,9 @@ import type { BackupList } from './backup-table';
 const schedule = (hours: number) => (hours > 0 ? `Every ${formatHours(hours)}` : 'Not scheduled');
 
 function LastDrill() {
-  const drill = useQuery(api.jobs.list.queryOptions({ kind: 'drill', limit: 1 })).data?.items[0];
+  const { data, error } = useQuery(api.jobs.list.queryOptions({ kind: 'drill', limit: 1 }));
+  if (!data) return <span className="text-muted">{error ? 'Failed to load' : '…'}</span>;
+  const [drill] = data.items;
   return (
     <>
       <TimeAgo time={drill?.startedAt} />

@@ -2,7 +2,7 @@
 
 import { useState } from 'react';
 import { client } from '@/components/console/api';
-import { TenantField } from '@/components/tenants/tenant-field';
+import { TenantField } from '@/components/tenants/tenant-pickers';
 import { ActionDialog } from '@/components/ui/action-dialog';
 
 /** Without a slug, it asks which tenant. */
@@ -19,19 +19,17 @@ export function ExportDialog({ slug, onClose }: { slug?: string; onClose: () => 
     >
       <p>
         Its repos and memories, private ones too, are written to the backup target, for another deployment to
-        import. The export shows in the tenant's audit trail.
+        import. The export shows in the tenant's audit log.
       </p>
       {!slug && (
-        <div className="text-ink">
-          <TenantField
-            name="tenant"
-            label="Tenant"
-            noneLabel="Choose…"
-            required
-            value={tenant}
-            onChange={setTenant}
-          />
-        </div>
+        <TenantField
+          name="tenant"
+          label="Tenant"
+          noneLabel="Choose…"
+          required
+          value={tenant}
+          onChange={setTenant}
+        />
       )}
     </ActionDialog>
   );

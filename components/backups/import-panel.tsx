@@ -3,7 +3,7 @@
 import { useMutation, useQuery } from '@tanstack/react-query';
 import { FolderInput } from 'lucide-react';
 import { api } from '@/components/console/api';
-import { TenantField } from '@/components/tenants/tenant-field';
+import { TenantField } from '@/components/tenants/tenant-pickers';
 import { RadioGroup } from '@/components/ui/choice-fields';
 import { EmptyState } from '@/components/ui/empty-state';
 import { QueryState } from '@/components/ui/query-state';

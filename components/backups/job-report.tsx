@@ -5,9 +5,8 @@ import { useEffect } from 'react';
 import { api } from '@/components/console/api';
 import { Callout } from '@/components/ui/callout';
 import { DescriptionItem, DescriptionList } from '@/components/ui/description-list';
-import { formatDuration } from '@/components/ui/format';
 import { QueryState } from '@/components/ui/query-state';
-import { TimeAgo } from '@/components/ui/time-ago';
+import { TimeTaken } from '@/components/ui/time-ago';
 import { jobSubject, jobTitle, RUNNING_POLL_MS } from './job';
 import { JobResult } from './job-result';
 import { JobStatus } from './job-status';
@@ -41,9 +40,7 @@ export function JobReport({ id }: { id: string }) {
             </DescriptionItem>
             <DescriptionItem label="By">{job.actorName}</DescriptionItem>
             <DescriptionItem label="Started">
-              <TimeAgo time={job.startedAt} />
-              {job.finishedAt &&
-                `, took ${formatDuration(Date.parse(job.finishedAt) - Date.parse(job.startedAt))}`}
+              <TimeTaken from={job.startedAt} to={job.finishedAt} />
             </DescriptionItem>
           </DescriptionList>
           {job.error && (

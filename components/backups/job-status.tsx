@@ -1,7 +1,7 @@
 import { Badge } from '@/components/ui/badge';
+import { StepProgress } from '@/components/ui/step-progress';
 import type { Tone } from '@/components/ui/tone';
 import type { Job } from './job';
-import { StepProgress } from './step-progress';
 
 function verdictOf(job: Job): [Tone, string] {
   if (job.status === 'running') return ['accent', 'Running'];

@@ -9,13 +9,13 @@ import {
   TOKEN_PLACEHOLDER,
 } from './commands';
 
-export interface Setup {
+interface Setup {
   serverUrl: string;
   tenant: string;
   repo: string;
 }
 
-export interface Recipe {
+interface Recipe {
   title: string;
   description: string;
   snippets: { title: string; code: string; command?: boolean }[];

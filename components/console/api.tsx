@@ -56,6 +56,9 @@ export const api = createTRPCOptionsProxy<AppRouter>({ client, queryClient });
 /** Query options that keep a list on screen while its next page or filter loads. */
 export const smoothly = { placeholderData: keepPreviousData };
 
+/** Polls count against the tenant's request rate, so they are quick only while something moves. */
+export const pollInterval = (isMoving: boolean | undefined) => (isMoving ? 2000 : 15_000);
+
 export function ApiProvider({ children }: { children: ReactNode }) {
   return <QueryClientProvider client={queryClient}>{children}</QueryClientProvider>;
 }

@@ -61,8 +61,8 @@ const TENANT_PAGES: (NavItem & { needs: TenantPermission })[] = [
   { label: 'Connect', icon: Plug, href: '/connect', needs: 'tenant:view' },
   { label: 'Tokens', icon: KeyRound, href: '/tokens', needs: 'tenant:inspect' },
   { label: 'Members', icon: Users, href: '/members', needs: 'tenant:inspect' },
-  { label: 'Spoof events', icon: ShieldAlert, href: '/spoofs', needs: 'tenant:inspect' },
-  { label: 'Audit trail', icon: ScrollText, href: '/audit', needs: 'tenant:inspect' },
+  { label: 'Spoof log', icon: ShieldAlert, href: '/spoofs', needs: 'tenant:inspect' },
+  { label: 'Audit log', icon: ScrollText, href: '/audit', needs: 'tenant:inspect' },
 ];
 
 export const tenantPages = (slug: string, permissions: readonly TenantPermission[]): NavItem[] =>

@@ -2,11 +2,11 @@
 
 import { useMutation } from '@tanstack/react-query';
 import type { Outputs } from '@/components/console/api';
-import { ShownOncePanel } from '@/components/tokens/shown-once-panel';
 import { RadioGroup } from '@/components/ui/choice-fields';
 import type { Option } from '@/components/ui/controls';
 import { TextField } from '@/components/ui/fields';
 import { formatDateTime } from '@/components/ui/format';
+import { ShownOncePanel } from '@/components/ui/shown-once-panel';
 import { SidePanelForm } from '@/components/ui/side-panel-form';
 import { useFields } from '@/components/ui/use-fields';
 

@@ -2,8 +2,9 @@
 
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import { api, type Inputs } from '@/components/console/api';
+import { api, client, type Inputs } from '@/components/console/api';
 import { useTenant } from '@/components/console/tenant';
+import { useWholeList } from '@/components/console/use-whole-list';
 import { ActionDialog } from '@/components/ui/action-dialog';
 import { RadioGroup } from '@/components/ui/choice-fields';
 import { SelectField } from '@/components/ui/fields';
@@ -30,7 +31,9 @@ function HeirField({
 }) {
   const { slug: tenant } = useTenant();
   const members = useQuery(api.members.list.queryOptions({ tenant })).data?.items ?? [];
-  const agents = useQuery(api.agents.list.queryOptions({ tenant, limit: 200 })).data?.items ?? [];
+  const agents = useWholeList(['every agent', tenant], (page) =>
+    client.agents.list.query({ tenant, ...page }),
+  );
   const options = [
     { value: '', label: 'Choose…', disabled: true },
     { value: 'team', label: 'The team (everyone here can read it)' },
@@ -86,7 +89,7 @@ export function LeaverDialog({ leaver: { id, name }, noun, remove, onClose, chil
                 This {noun} privately holds <strong>{formatMemories(memories)}</strong> and{' '}
                 <strong>{counted(chunks, 'chunk')}</strong>.
               </p>
-              <div className="flex flex-col gap-3 text-ink">
+              <div className="flex flex-col gap-3">
                 <RadioGroup label="Private content" options={FATES} {...bind('privateContent')} />
                 {privateContent === 'hand-over' && <HeirField leaverId={id} {...bind('heir')} />}
               </div>

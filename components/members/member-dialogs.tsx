@@ -30,9 +30,9 @@ export function ChangeRoleDialog({ member, onClose }: MemberDialogProps) {
       onClose={onClose}
     >
       <p>It applies from their next request, to their personal tokens too.</p>
-      <div className="text-ink">
-        <RadioGroup name="role" label="Role" options={ROLE_OPTIONS} value={role} onChange={setRole} />
-      </div>
+
+      <RadioGroup name="role" label="Role" options={ROLE_OPTIONS} value={role} onChange={setRole} />
+
       {member.role === 'admin' && role !== 'admin' && <p>The open invitations they made are withdrawn.</p>}
     </ActionDialog>
   );

@@ -1,10 +1,10 @@
 'use client';
 
 import { parseAsString } from 'nuqs';
-import { marksFor } from '@/components/search/marks';
 import { FilterBar, FilterSelect, SearchBox } from '@/components/ui/filter-bar';
 import { PageHeader } from '@/components/ui/page-header';
 import { useFilters } from '@/components/ui/use-filters';
+import { marksFor } from './marks';
 import { useOpenSession, useOwners } from './memory';
 import { MemoryResults } from './memory-results';
 import { SessionPanel } from './session-panel';

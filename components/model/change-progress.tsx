@@ -1,13 +1,13 @@
 'use client';
 
 import { useState } from 'react';
-import { StepProgress } from '@/components/backups/step-progress';
 import { client } from '@/components/console/api';
 import { useUnlessOperator } from '@/components/console/session';
 import { ActionDialog } from '@/components/ui/action-dialog';
 import { Button } from '@/components/ui/button';
 import { Callout } from '@/components/ui/callout';
 import { Card } from '@/components/ui/card';
+import { StepProgress } from '@/components/ui/step-progress';
 import type { ModelStatus } from './model';
 import { ModelFacts } from './model-facts';
 

@@ -1,14 +1,13 @@
 'use client';
 
 import { useQuery } from '@tanstack/react-query';
-import { api } from '@/components/console/api';
+import { api, pollInterval } from '@/components/console/api';
 import { useUnlessOperator } from '@/components/console/session';
-import { pollInterval } from '@/components/pushes/push';
-import { usePanel } from '@/components/tokens/use-panel';
 import { Button } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
 import { PageHeader } from '@/components/ui/page-header';
 import { QueryState } from '@/components/ui/query-state';
+import { usePanel } from '@/components/ui/use-panel';
 import { ChangePanel } from './change-panel';
 import { ChangeProgress } from './change-progress';
 import { ModelFacts } from './model-facts';

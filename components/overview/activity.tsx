@@ -70,9 +70,8 @@ export function MeasureChart({ measure, tenant, height = 150 }: MeasureChartProp
     <QueryState query={query} skeleton={skeleton}>
       {({ items }) => (
         <ActivityChart
-          label={`${SERIES[measure].label} by the ${bucket}`}
           points={pointsOf(items, measure, days)}
-          series={[{ key: 'count', ...SERIES[measure] }]}
+          series={SERIES[measure]}
           bucket={bucket}
           height={height}
         />

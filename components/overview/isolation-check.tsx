@@ -10,7 +10,7 @@ import { Button } from '@/components/ui/button';
 import { Callout } from '@/components/ui/callout';
 import { Card } from '@/components/ui/card';
 import { EmptyState } from '@/components/ui/empty-state';
-import { formatDateTime, formatNumber } from '@/components/ui/format';
+import { formatDateTime, formatDuration } from '@/components/ui/format';
 import { PageHeader } from '@/components/ui/page-header';
 import { counted } from '@/server/core/counted';
 
@@ -67,7 +67,7 @@ function Results({ report: { ok, checks, durationMs }, startedAt }: { report: Re
         role="status"
         title={ok ? `All ${all} passed` : `${failed} of ${all} failed`}
       >
-        Run on {formatDateTime(startedAt)}, in {formatNumber(durationMs / 1000)} s.
+        Run on {formatDateTime(startedAt)}, in {formatDuration(durationMs)}.
       </Callout>
       {Object.entries(groupBy(checks, ({ promise }) => promise)).map(([promise, ofPromise]) => (
         <Card key={promise} title={promise} flush>

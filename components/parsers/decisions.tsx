@@ -40,17 +40,16 @@ function RefusalDialog({ parser, kind, onClose }: DialogProps & { kind: keyof ty
       onClose={onClose}
     >
       <p>{effect}</p>
-      <div className="text-ink">
-        <TextAreaField
-          name="reason"
-          label="Reason"
-          hint="The tenant sees it."
-          required
-          rows={3}
-          value={reason}
-          onChange={setReason}
-        />
-      </div>
+
+      <TextAreaField
+        name="reason"
+        label="Reason"
+        hint="The tenant sees it."
+        required
+        rows={3}
+        value={reason}
+        onChange={setReason}
+      />
     </ActionDialog>
   );
 }

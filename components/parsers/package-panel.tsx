@@ -2,7 +2,7 @@
 
 import { useMutation } from '@tanstack/react-query';
 import { toast } from 'sonner';
-import { FieldFrame, type FieldProps } from '@/components/ui/field-frame';
+import { FileField } from '@/components/ui/fields';
 import { formatBytes } from '@/components/ui/format';
 import { SidePanelForm } from '@/components/ui/side-panel-form';
 import { useFields } from '@/components/ui/use-fields';
@@ -12,29 +12,6 @@ import { decodeText } from '@/server/core/text';
 import { type Parser, titleOf } from './parser';
 
 type Chosen = Record<keyof Submission, File[]>;
-
-function FileField({
-  name,
-  label,
-  hint,
-  onChange,
-  multiple,
-  required,
-}: FieldProps<File[]> & { multiple?: boolean; required?: boolean }) {
-  return (
-    <FieldFrame {...{ name, label, hint }}>
-      {(attributes) => (
-        <input
-          {...attributes}
-          {...{ multiple, required }}
-          type="file"
-          onChange={({ target }) => onChange([...(target.files ?? [])])}
-          className="w-full rounded-md text-muted file:mr-3 file:h-8 file:cursor-pointer file:rounded-md file:border file:border-line-strong file:bg-surface file:px-3 file:font-medium file:text-ink"
-        />
-      )}
-    </FieldFrame>
-  );
-}
 
 async function bytesOf(file: File) {
   if (file.size > LIMITS.parserBundleBytes)

@@ -2,10 +2,10 @@
 
 import { useQuery } from '@tanstack/react-query';
 import { PackagePlus, Puzzle } from 'lucide-react';
-import { parseAsString, useQueryState } from 'nuqs';
+import { parseAsString } from 'nuqs';
 import { api, client, smoothly } from '@/components/console/api';
 import { useUnlessOperator } from '@/components/console/session';
-import { TenantFilter } from '@/components/tenants/tenant-filter';
+import { TenantFilter } from '@/components/tenants/tenant-pickers';
 import { Button } from '@/components/ui/button';
 import { Callout } from '@/components/ui/callout';
 import { DataTable } from '@/components/ui/data-table';
@@ -13,6 +13,7 @@ import { FilterBar, FilterSelect } from '@/components/ui/filter-bar';
 import { PageHeader } from '@/components/ui/page-header';
 import { usePager } from '@/components/ui/pager';
 import { parseAsOption, useFilters } from '@/components/ui/use-filters';
+import { usePanel } from '@/components/ui/use-panel';
 import { counted } from '@/server/core/counted';
 import { PARSER_STATUSES } from '@/server/core/parser-package';
 import { PackagePanel } from './package-panel';
@@ -33,7 +34,7 @@ export function ParserRegistry() {
   const filters = useFilters(filterParsers);
   const { status, tenant } = filters.values;
   const pager = usePager();
-  const [panel, setPanel] = useQueryState('panel', { history: 'push' });
+  const installing = usePanel('install');
   const query = useQuery(
     api.parsers.list.queryOptions(
       { status: status ?? undefined, tenantId: tenant ?? undefined, cursor: pager.cursor },
@@ -48,12 +49,7 @@ export function ParserRegistry() {
         title="Parsers"
         description="Code that cuts tenants' files into chunks. All but the shipped ones run in a sandbox, and only while approved."
         actions={
-          <Button
-            variant="primary"
-            icon={PackagePlus}
-            unavailable={unlessOperator}
-            onClick={() => setPanel('install')}
-          >
+          <Button variant="primary" icon={PackagePlus} unavailable={unlessOperator} onClick={installing.open}>
             Install a parser
           </Button>
         }
@@ -72,7 +68,7 @@ export function ParserRegistry() {
       <FilterBar>
         <FilterSelect
           label="Status"
-          allLabel="Any status"
+          allLabel="All statuses"
           options={statusOptions}
           value={status}
           onChange={(status) => filters.set({ status })}
@@ -95,13 +91,13 @@ export function ParserRegistry() {
       />
       <PublisherKeys />
       <ShippedParsers />
-      {panel === 'install' && (
+      {installing.isOpen && !unlessOperator && (
         <PackagePanel
           title="Install a parser"
           description="It applies to every tenant's pushes at once, with no further review."
           submitLabel="Install"
           send={(offered) => client.parsers.install.mutate(offered)}
-          onClose={() => setPanel(null)}
+          onClose={installing.close}
         />
       )}
     </>

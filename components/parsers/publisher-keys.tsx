@@ -95,7 +95,7 @@ export function PublisherKeys() {
           name: key.name,
           actions: [
             { label: 'Edit', icon: Pencil, unavailable, onSelect: () => setOpenId(key.id) },
-            { label: 'Remove', icon: Trash2, unavailable, onSelect: () => setRemoving(key) },
+            { label: 'Remove', icon: Trash2, danger: true, unavailable, onSelect: () => setRemoving(key) },
           ],
         })}
         empty={{

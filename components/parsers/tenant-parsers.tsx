@@ -81,7 +81,7 @@ export function TenantParsers() {
         }}
       />
       <ShippedParsers />
-      {panel === SUBMIT && (
+      {panel === SUBMIT && !unless('kb:write') && (
         <PackagePanel
           title="Submit a parser"
           description="An operator reads it before it runs. Any change needs a new review."

@@ -2,13 +2,12 @@
 
 import { useQuery } from '@tanstack/react-query';
 import { uniq } from 'es-toolkit';
-import { api, type Outputs } from '@/components/console/api';
+import { api, type Outputs, pollInterval } from '@/components/console/api';
 import { useTenant } from '@/components/console/tenant';
 import { Callout } from '@/components/ui/callout';
 import { QueryState } from '@/components/ui/query-state';
 import { Skeleton } from '@/components/ui/skeleton';
 import { counted } from '@/server/core/counted';
-import { pollInterval } from './push';
 
 function Status({ pending, failed, stoppedBecause, failures }: Outputs['indexing']['status']) {
   if (pending === 0) return <Callout tone="success">Indexing is up to date: no chunk is waiting.</Callout>;

@@ -2,17 +2,17 @@
 
 import { useQuery } from '@tanstack/react-query';
 import { partition } from 'es-toolkit';
-import { api, type Outputs } from '@/components/console/api';
+import { api, type Outputs, pollInterval } from '@/components/console/api';
 import { useTenant } from '@/components/console/tenant';
 import { Revision } from '@/components/repos/revision';
 import { DescriptionItem, DescriptionList } from '@/components/ui/description-list';
-import { formatDuration, formatNumber } from '@/components/ui/format';
+import { formatNumber } from '@/components/ui/format';
 import { QueryState } from '@/components/ui/query-state';
 import { ShortId } from '@/components/ui/short-id';
-import { TimeAgo } from '@/components/ui/time-ago';
+import { TimeTaken } from '@/components/ui/time-ago';
 import { counted } from '@/server/core/counted';
 import { NoticeList } from './notice-list';
-import { isUnderWay, pollInterval, repoNameOf } from './push';
+import { isUnderWay, repoNameOf } from './push';
 import { PushStatus } from './push-status';
 
 type Report = Outputs['pushes']['get'];
@@ -36,9 +36,7 @@ function Facts({ push }: { push: Report }) {
       </DescriptionItem>
       <DescriptionItem label="By">{push.actorName}</DescriptionItem>
       <DescriptionItem label="Started">
-        <TimeAgo time={push.startedAt} />
-        {push.completedAt &&
-          `, took ${formatDuration(Date.parse(push.completedAt) - Date.parse(push.startedAt))}`}
+        <TimeTaken from={push.startedAt} to={push.completedAt} />
       </DescriptionItem>
       <DescriptionItem label="Revision">
         {push.headRevision && <Revision revision={push.headRevision} />}

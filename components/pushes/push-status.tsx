@@ -1,6 +1,6 @@
 import { Badge } from '@/components/ui/badge';
 import { formatNumber } from '@/components/ui/format';
-import { ProgressBar } from '@/components/ui/meter';
+import { CaptionedProgress } from '@/components/ui/step-progress';
 import type { Tone } from '@/components/ui/tone';
 import { counted } from '@/server/core/counted';
 import { isUnderWay, type Push } from './push';
@@ -22,24 +22,14 @@ function progressOf({ status, seenFiles, totalFiles, ingested, pending }: Push) 
   return { value: ingested - pending, max: ingested, text };
 }
 
-function Progress({ push }: { push: Push }) {
-  const { text, ...amounts } = progressOf(push);
-  return (
-    <div className="flex w-full max-w-48 flex-col gap-1">
-      <ProgressBar label={text} {...amounts} />
-      <span className="text-muted text-xs">{text}</span>
-    </div>
-  );
-}
-
 export function PushStatus({ push }: { push: Push }) {
   const [tone, word] = verdictOf(push);
   return (
-    <div className="flex flex-col items-start gap-1.5">
+    <div className="flex max-w-48 flex-col items-start gap-1.5">
       <Badge tone={tone} dot>
         {word}
       </Badge>
-      {isUnderWay(push) && <Progress push={push} />}
+      {isUnderWay(push) && <CaptionedProgress {...progressOf(push)} />}
     </div>
   );
 }

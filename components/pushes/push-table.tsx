@@ -3,14 +3,14 @@
 import { useQuery } from '@tanstack/react-query';
 import { History } from 'lucide-react';
 import { useFirstPush } from '@/components/connect/use-first-push';
-import { api, smoothly } from '@/components/console/api';
+import { api, pollInterval, smoothly } from '@/components/console/api';
 import { useTenant } from '@/components/console/tenant';
 import { RepoName } from '@/components/repos/repo-name';
 import { type Column, DataTable } from '@/components/ui/data-table';
 import { formatNumber } from '@/components/ui/format';
 import type { PagerState } from '@/components/ui/pager';
 import { TimeAgo } from '@/components/ui/time-ago';
-import { isUnderWay, type Push, pollInterval, repoNameOf } from './push';
+import { isUnderWay, type Push, repoNameOf } from './push';
 import { PushStatus } from './push-status';
 
 const COLUMNS: Column<Push>[] = [

@@ -5,9 +5,6 @@ export type Push = Outputs['pushes']['list']['items'][number];
 
 export const isUnderWay = ({ status, pending }: Push) => status === 'running' || pending > 0;
 
-/** Polls count against the tenant's request rate, so they are quick only while something moves. */
-export const pollInterval = (isMoving: boolean | undefined) => (isMoving ? 2000 : 15_000);
-
 export const pushHref = (tenant: string, id: string) =>
   tenantPath(tenant, `/pushes?${new URLSearchParams({ push: id })}`);
 

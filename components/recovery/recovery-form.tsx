@@ -1,7 +1,6 @@
 'use client';
 
 import { isEqual } from 'es-toolkit';
-import { StepProgress } from '@/components/backups/step-progress';
 import { Sources } from '@/components/restore/changes';
 import { describeBackup, SourceFields, sourceOf, USUAL_SOURCE } from '@/components/restore/source-fields';
 import { Button } from '@/components/ui/button';
@@ -9,6 +8,7 @@ import { Callout } from '@/components/ui/callout';
 import { TextField } from '@/components/ui/fields';
 import { Form } from '@/components/ui/form';
 import { formatHoldings } from '@/components/ui/format';
+import { StepProgress } from '@/components/ui/step-progress';
 import { useFields } from '@/components/ui/use-fields';
 import { counted } from '@/server/core/counted';
 import type { RecoveryStatus } from '@/server/core/recovery';

@@ -3,8 +3,8 @@
 import { useMutation } from '@tanstack/react-query';
 import { api } from '@/components/console/api';
 import { useTenant } from '@/components/console/tenant';
-import { ShownOncePanel } from '@/components/tokens/shown-once-panel';
 import { PasswordField, SelectField, TextField } from '@/components/ui/fields';
+import { ShownOncePanel } from '@/components/ui/shown-once-panel';
 import { SidePanelForm } from '@/components/ui/side-panel-form';
 import { Snippet } from '@/components/ui/snippet';
 import { useFields } from '@/components/ui/use-fields';

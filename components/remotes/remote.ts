@@ -1,6 +1,5 @@
 import { useQuery } from '@tanstack/react-query';
-import { api, type Outputs } from '@/components/console/api';
-import { pollInterval } from '@/components/pushes/push';
+import { api, type Outputs, pollInterval } from '@/components/console/api';
 import { formatHours } from '@/components/ui/format';
 import { counted } from '@/server/core/counted';
 

@@ -2,11 +2,11 @@
 
 import { GitBranch, Plus } from 'lucide-react';
 import { useTenant } from '@/components/console/tenant';
-import { usePanel } from '@/components/tokens/use-panel';
 import { Button } from '@/components/ui/button';
 import { Callout } from '@/components/ui/callout';
 import { PageHeader } from '@/components/ui/page-header';
 import { QueryState } from '@/components/ui/query-state';
+import { usePanel } from '@/components/ui/use-panel';
 import { useRemotes } from './remote';
 import { RemotePanel } from './remote-panel';
 import { RemoteTable } from './remote-table';

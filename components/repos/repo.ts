@@ -8,7 +8,7 @@ import { useTenant } from '@/components/console/tenant';
 export type Repo = Outputs['repos']['list']['items'][number];
 
 /** Repos of one name can exist side by side, in different scopes. The default is the team's. */
-export type RepoKey = { repoSlug: string; scope?: string };
+type RepoKey = { repoSlug: string; scope?: string };
 
 export const addressOf = ({ repoSlug, scope }: RepoKey) => ({ repo: repoSlug, scope });
 

@@ -7,7 +7,7 @@ import { parseAsString, useQueryStates } from 'nuqs';
 import { SUBSTRATE_NAMES } from '@/components/backups/job';
 import { api, client } from '@/components/console/api';
 import { useUnlessOperator } from '@/components/console/session';
-import { TenantField } from '@/components/tenants/tenant-field';
+import { TenantField } from '@/components/tenants/tenant-pickers';
 import { Button } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
 import { CheckboxField, RadioGroup } from '@/components/ui/choice-fields';

@@ -77,9 +77,8 @@ export function RestorePreview({ request, report }: PreviewProps) {
           done="Restore started"
           onClose={() => setIsConfirming(false)}
         >
-          <div className="flex flex-col gap-2 text-ink">
-            <Consequences request={request} report={report} />
-          </div>
+          <Consequences request={request} report={report} />
+
           <p>
             A safety copy is taken first, so that you can undo this. A tenant's writes pause while it is
             restored.

@@ -4,7 +4,7 @@ import { CheckboxField } from '@/components/ui/choice-fields';
 import { SelectField } from '@/components/ui/fields';
 import { formatDateTime } from '@/components/ui/format';
 
-export interface SourceChoice {
+interface SourceChoice {
   /** Empty for the newest whole one. */
   backup: string;
   skipGaps: boolean;

@@ -19,16 +19,15 @@ export function ReviewDialog({ ids, onClose }: { ids: string[]; onClose: () => v
       onClose={onClose}
     >
       <p>An event opens again if its sender repeats the claim.</p>
-      <div className="text-ink">
-        <TextAreaField
-          name="note"
-          label="Note"
-          hint="Optional. The tenant's admins can read it."
-          rows={3}
-          value={note}
-          onChange={setNote}
-        />
-      </div>
+
+      <TextAreaField
+        name="note"
+        label="Note"
+        hint="Optional. The tenant's admins can read it."
+        rows={3}
+        value={note}
+        onChange={setNote}
+      />
     </ActionDialog>
   );
 }

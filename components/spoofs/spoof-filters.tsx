@@ -2,7 +2,7 @@
 
 import { X } from 'lucide-react';
 import { parseAsString } from 'nuqs';
-import { TenantFilter } from '@/components/tenants/tenant-filter';
+import { TenantFilter } from '@/components/tenants/tenant-pickers';
 import { Button } from '@/components/ui/button';
 import { FilterSelect } from '@/components/ui/filter-bar';
 import { PeriodFilter, parseAsPeriod, usePeriodStart } from '@/components/ui/period-filter';

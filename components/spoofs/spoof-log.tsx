@@ -69,7 +69,7 @@ export function SpoofLog({ tenant }: { tenant?: string }) {
   return (
     <>
       <PageHeader
-        title={tenant ? 'Spoof events' : 'Spoof log'}
+        title="Spoof log"
         description="Claims that conflict with the stamp the server derived. Repeats within an hour count as one event."
         actions={
           <>

@@ -44,9 +44,8 @@ export function JoinNotice() {
             You will be able to read the team's content. <strong>It shows in the tenant's audit log</strong>,
             and its admins see you among the members.
           </p>
-          <div className="text-ink">
-            <RadioGroup name="role" label="Role" options={ROLE_OPTIONS} value={role} onChange={setRole} />
-          </div>
+
+          <RadioGroup name="role" label="Role" options={ROLE_OPTIONS} value={role} onChange={setRole} />
         </ActionDialog>
       )}
     </>

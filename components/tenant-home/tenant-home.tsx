@@ -2,6 +2,7 @@
 
 import { useTenant } from '@/components/console/tenant';
 import { useRepos } from '@/components/repos/repo';
+import { TENANT_LABELS } from '@/components/tenants/tenant';
 import { TenantActions } from '@/components/tenants/tenant-actions';
 import { Badge } from '@/components/ui/badge';
 import { Callout } from '@/components/ui/callout';
@@ -48,7 +49,7 @@ export function TenantHome() {
                 Suspended
               </Badge>
             )}
-            {label && <Badge tone="accent">{label === 'sample' ? 'Sample' : 'Isolation check'}</Badge>}
+            {label && <Badge tone="accent">{TENANT_LABELS[label]}</Badge>}
           </>
         }
       />

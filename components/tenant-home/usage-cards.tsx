@@ -4,7 +4,7 @@ import Link from 'next/link';
 import type { Outputs } from '@/components/console/api';
 import { tenantPath } from '@/components/console/navigation';
 import { useTenant } from '@/components/console/tenant';
-import { SPOOF_MODE_LABELS } from '@/components/tenants/tenant-fields';
+import { SPOOF_MODE_LABELS } from '@/components/tenants/tenant';
 import { Badge } from '@/components/ui/badge';
 import { Card } from '@/components/ui/card';
 import { formatBytes } from '@/components/ui/format';
@@ -46,7 +46,7 @@ export function SpoofModeCard() {
       <p className="text-muted">
         {SPOOF_EFFECTS[effectiveSpoofMode]} Every such claim is recorded in the{' '}
         <Link href={tenantPath(slug, '/spoofs')} className="link">
-          spoof events
+          spoof log
         </Link>
         .
       </p>

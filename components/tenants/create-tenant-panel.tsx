@@ -10,7 +10,7 @@ import { useUnlessOperator } from '@/components/console/session';
 import { TextField } from '@/components/ui/fields';
 import { SidePanelForm } from '@/components/ui/side-panel-form';
 import { useFields } from '@/components/ui/use-fields';
-import { inWholeBytes, PolicyFields, type TenantPolicy } from './tenant-fields';
+import { inWholeBytes, PolicyFields, type TenantPolicy } from './policy-fields';
 
 const BLANK: TenantPolicy & { name: string; slug: string } = {
   name: '',

@@ -10,7 +10,8 @@ import { LoadFailure } from '@/components/ui/query-state';
 import { SidePanel } from '@/components/ui/side-panel';
 import { SidePanelForm } from '@/components/ui/side-panel-form';
 import { useFields } from '@/components/ui/use-fields';
-import { inWholeBytes, PolicyFields, type Tenant } from './tenant-fields';
+import { inWholeBytes, PolicyFields } from './policy-fields';
+import type { Tenant } from './tenant';
 
 export function EditTenantPanel({ slug, onClose }: { slug: string; onClose: () => void }) {
   const query = useQuery(api.tenants.usage.queryOptions({ tenant: slug }));

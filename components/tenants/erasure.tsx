@@ -12,7 +12,7 @@ import { formatDateTime, formatHours, formatMemories } from '@/components/ui/for
 import { QueryState } from '@/components/ui/query-state';
 import { counted } from '@/server/core/counted';
 import { HOUR_MS } from '@/server/core/time';
-import { useDeploymentDefaults } from './tenant-fields';
+import { useDeploymentDefaults } from './tenant';
 
 export function EraseDialog({ slug, onClose }: { slug: string; onClose: () => void }) {
   const router = useRouter();
@@ -31,6 +31,7 @@ export function EraseDialog({ slug, onClose }: { slug: string; onClose: () => vo
       title={`Erase ${slug}?`}
       confirmLabel={isImmediate ? 'Erase now' : 'Schedule erasure'}
       requireTyped={slug}
+      unavailable={graceMs === undefined ? 'The grace period has not loaded yet.' : undefined}
       action={schedule}
       done={isImmediate ? `Erasing ${slug}` : `Scheduled the erasure of ${slug}`}
       onClose={onClose}

@@ -9,7 +9,7 @@ import { ActionDialog } from '@/components/ui/action-dialog';
 import { formatMemories } from '@/components/ui/format';
 import { SHARED_TENANT } from '@/server/core/access';
 import { counted } from '@/server/core/counted';
-import type { Tenant } from './tenant-fields';
+import type { Tenant } from './tenant';
 
 type Target = Pick<Tenant, 'slug' | 'status'> & Partial<Pick<Tenant, 'eraseAt'>>;
 

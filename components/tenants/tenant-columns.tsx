@@ -4,9 +4,7 @@ import { formatBytes } from '@/components/ui/format';
 import { UsageFigure } from '@/components/ui/meter';
 import { TimeAgo } from '@/components/ui/time-ago';
 import { SHARED_TENANT, type SpoofMode } from '@/server/core/access';
-import { SPOOF_MODE_LABELS, type Tenant } from './tenant-fields';
-
-const LABELS = { sample: 'Sample', check: 'Isolation check' };
+import { SPOOF_MODE_LABELS, TENANT_LABELS, type Tenant } from './tenant';
 
 export const tenantColumns = (defaultMode: SpoofMode | undefined): Column<Tenant>[] => [
   {
@@ -26,7 +24,7 @@ export const tenantColumns = (defaultMode: SpoofMode | undefined): Column<Tenant
           {status === 'active' ? 'Active' : 'Suspended'}
         </Badge>
         {eraseAt && <Badge tone="danger">Erasure scheduled</Badge>}
-        {label && <Badge tone="accent">{LABELS[label]}</Badge>}
+        {label && <Badge tone="accent">{TENANT_LABELS[label]}</Badge>}
         {slug === SHARED_TENANT && <Badge>Read by all</Badge>}
       </span>
     ),

@@ -6,18 +6,18 @@ import { parseAsString, useQueryState } from 'nuqs';
 import { api, smoothly } from '@/components/console/api';
 import { tenantPath } from '@/components/console/navigation';
 import { useUnlessOperator } from '@/components/console/session';
-import { usePanel } from '@/components/tokens/use-panel';
 import { Button } from '@/components/ui/button';
 import { DataTable } from '@/components/ui/data-table';
 import { FilterBar, FilterSelect, SearchBox } from '@/components/ui/filter-bar';
 import { PageHeader } from '@/components/ui/page-header';
 import { usePager } from '@/components/ui/pager';
 import { parseAsOption, useFilters } from '@/components/ui/use-filters';
+import { usePanel } from '@/components/ui/use-panel';
 import { CreateTenantPanel } from './create-tenant-panel';
 import { EditTenantPanel } from './edit-tenant-panel';
 import { useSuspension } from './suspension';
+import { useDeploymentDefaults } from './tenant';
 import { tenantColumns } from './tenant-columns';
-import { useDeploymentDefaults } from './tenant-fields';
 import { useDeparture } from './use-departure';
 
 const STATUSES = [

@@ -6,7 +6,7 @@ import { ExportDialog } from '@/components/backups/export-dialog';
 import { useUnlessOperator } from '@/components/console/session';
 import { SHARED_TENANT } from '@/server/core/access';
 import { EraseDialog } from './erasure';
-import type { Tenant } from './tenant-fields';
+import type { Tenant } from './tenant';
 
 /** Export and Erase, for buttons or a menu. Render `dialog` once. */
 export function useDeparture() {

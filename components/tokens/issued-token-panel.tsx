@@ -10,8 +10,8 @@ import {
 import { useMe } from '@/components/console/session';
 import { formatDateTime } from '@/components/ui/format';
 import { Section } from '@/components/ui/section';
+import { ShownOncePanel } from '@/components/ui/shown-once-panel';
 import { Snippet } from '@/components/ui/snippet';
-import { ShownOncePanel } from './shown-once-panel';
 import type { IssuedToken } from './token';
 
 /** A command that this token's scopes allow, if the CLI has one. */

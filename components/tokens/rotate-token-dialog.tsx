@@ -51,7 +51,7 @@ export function RotateTokenDialog({ token, rotate, onClose }: RotateTokenDialogP
       }
     >
       <p>You get a new token with the same scopes and repos. An overlap gives you time to swap it in.</p>
-      <div className="grid gap-3 pt-1 text-ink sm:grid-cols-2">
+      <div className="grid gap-3 pt-1 sm:grid-cols-2">
         <SelectField label="Old token stops" options={OVERLAPS} {...bind('overlapMinutes')} />
         <LifetimeField label="New token expires" {...bind('lifetime')} />
       </div>

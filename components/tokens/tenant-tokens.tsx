@@ -8,10 +8,10 @@ import { useTenant } from '@/components/console/tenant';
 import { Button } from '@/components/ui/button';
 import { PageHeader } from '@/components/ui/page-header';
 import { usePager } from '@/components/ui/pager';
+import { usePanel } from '@/components/ui/use-panel';
 import { AgentTokenPanel } from './agent-token-panel';
 import type { Token } from './token';
 import { TokenTable } from './token-table';
-import { usePanel } from './use-panel';
 
 const unlessAgent = ({ identity }: Token) =>
   identity.kind === 'person' ? 'Only the person it acts as can rotate it, from their account.' : undefined;

@@ -1,12 +1,12 @@
 import type { Outputs } from '@/components/console/api';
 import type { TokenScope, Visibility } from '@/server/core/access';
+import { DAY_MS } from '@/server/core/time';
 
 export type Token = Outputs['tokens']['list']['items'][number];
 export type IssuedToken = Outputs['tokens']['create'];
 
 export type TokenState = 'active' | 'expiring' | 'expired' | 'revoked';
 
-const DAY_MS = 86_400_000;
 const EXPIRES_SOON_MS = 3 * DAY_MS;
 
 export function stateOf({ revokedAt, expiresAt }: Token): TokenState {

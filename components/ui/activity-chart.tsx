@@ -17,33 +17,24 @@ const timeFormats = {
 
 const axis = { axisLine: false, tickLine: false, tick: { fill: 'var(--color-muted)', fontSize: 11 } };
 
-interface Series<Key extends string> {
-  key: Key;
+interface Series {
   label: string;
-  tone?: Tone;
+  tone: Tone;
 }
 
-interface ActivityChartProps<Key extends string> {
-  label: string;
+interface ActivityChartProps {
+  series: Series;
   /** One per bucket, oldest first, empty buckets included. */
-  points: readonly ({ time: Instant } & Record<NoInfer<Key>, number>)[];
-  /** Stacked in this order. */
-  series: readonly Series<Key>[];
+  points: readonly { time: Instant; count: number }[];
   bucket: keyof typeof timeFormats;
-  height?: number;
+  height: number;
 }
 
-export function ActivityChart<Key extends string>({
-  label,
-  points,
-  series,
-  bucket,
-  height = 160,
-}: ActivityChartProps<Key>) {
+export function ActivityChart({ series, points, bucket, height }: ActivityChartProps) {
   const { tick, full } = timeFormats[bucket];
-  const data = points.map((point) => ({ time: new Date(point.time).getTime(), counts: point }));
-  const total = (key: Key) => sumBy(points, (point) => point[key]);
-  const quiet = series.every(({ key }) => total(key) === 0);
+  const label = `${series.label} by the ${bucket}`;
+  const data = points.map(({ time, count }) => ({ time: new Date(time).getTime(), count }));
+  const total = sumBy(points, ({ count }) => count);
 
   function renderTooltip({ label: time }: { label?: string | number }) {
     const point = data.find((candidate) => candidate.time === time);
@@ -51,21 +42,17 @@ export function ActivityChart<Key extends string>({
     return (
       <div className="flex flex-col gap-1 rounded-md border border-line-strong bg-raised px-2.5 py-2 text-xs shadow-overlay">
         <span className="font-medium">{full.format(point.time)}</span>
-        {series.map((one) => (
-          <SeriesValue key={one.key} series={one} value={point.counts[one.key]} />
-        ))}
+        <SeriesValue {...series} value={point.count} />
       </div>
     );
   }
 
   return (
     <figure aria-label={label} className="relative flex min-w-0 flex-col gap-3">
-      <div className="flex flex-wrap gap-x-4 gap-y-1 text-xs">
-        {series.map((one) => (
-          <SeriesValue key={one.key} series={one} value={total(one.key)} />
-        ))}
+      <div className="flex text-xs">
+        <SeriesValue {...series} value={total} />
       </div>
-      {quiet ? (
+      {total === 0 ? (
         <p style={{ height }} className="grid place-items-center rounded-md border border-dashed text-muted">
           None in this period
         </p>
@@ -102,16 +89,7 @@ export function ActivityChart<Key extends string>({
                 cursor={{ fill: 'var(--color-subtle)' }}
                 isAnimationActive={false}
               />
-              {series.map(({ key, tone = 'accent' }) => (
-                <Bar
-                  key={key}
-                  dataKey={(point: (typeof data)[number]) => point.counts[key]}
-                  stackId="all"
-                  fill={toneColor(tone)}
-                  maxBarSize={28}
-                  isAnimationActive={false}
-                />
-              ))}
+              <Bar dataKey="count" fill={toneColor(series.tone)} maxBarSize={28} isAnimationActive={false} />
             </BarChart>
           </div>
           <div className="sr-only">
@@ -120,22 +98,16 @@ export function ActivityChart<Key extends string>({
               <thead>
                 <tr>
                   <th scope="col">Time</th>
-                  {series.map((one) => (
-                    <th key={one.key} scope="col">
-                      {one.label}
-                    </th>
-                  ))}
+                  <th scope="col">{series.label}</th>
                 </tr>
               </thead>
               <tbody>
-                {data.map(({ time, counts }) => (
+                {data.map(({ time, count }) => (
                   <tr key={time}>
                     <th scope="row" suppressHydrationWarning>
                       {full.format(time)}
                     </th>
-                    {series.map(({ key }) => (
-                      <td key={key}>{formatNumber(counts[key])}</td>
-                    ))}
+                    <td>{formatNumber(count)}</td>
                   </tr>
                 ))}
               </tbody>
@@ -147,13 +119,7 @@ export function ActivityChart<Key extends string>({
   );
 }
 
-function SeriesValue({
-  series: { label, tone = 'accent' },
-  value,
-}: {
-  series: Series<string>;
-  value: number;
-}) {
+function SeriesValue({ label, tone, value }: Series & { value: number }) {
   return (
     <span className="flex items-center gap-1.5">
       <span aria-hidden className="size-2 rounded-xs" style={{ background: toneColor(tone) }} />

@@ -23,7 +23,7 @@ interface CalloutProps {
 export function Callout({ tone = 'neutral', title, action, role, children }: CalloutProps) {
   const Icon = icons[tone];
   return (
-    <div role={role} className={cn('flex gap-2.5 rounded-lg border px-3 py-2.5', toneTint[tone])}>
+    <div role={role} className={cn('flex gap-2.5 rounded-lg border px-3 py-2.5 text-ink', toneTint[tone])}>
       <Icon aria-hidden className={cn('mt-0.5 size-4 shrink-0', toneText[tone])} />
       <div className="flex min-w-0 flex-1 flex-wrap items-center justify-between gap-x-4 gap-y-2">
         <div className="wrap-anywhere min-w-0 grow basis-56">

@@ -1,6 +1,7 @@
 'use client';
 
-import { type ComponentProps, type ReactNode, useId } from 'react';
+import { xor } from 'es-toolkit';
+import { type ComponentProps, useId } from 'react';
 import { cn } from './cn';
 import type { Option } from './controls';
 import { type FieldProps, useFieldNotes } from './field-frame';
@@ -39,21 +40,7 @@ function Choice({ label, hint, ...input }: ChoiceProps) {
   );
 }
 
-function ChoiceGroup({ label, notes, children }: { label: string; notes: ReactNode; children: ReactNode }) {
-  return (
-    <fieldset className="flex min-w-0 flex-col gap-1.5">
-      <legend className="mb-1.5 font-medium">{label}</legend>
-      <div className="divide-y overflow-clip rounded-md border border-line-strong bg-surface">{children}</div>
-      {notes}
-    </fieldset>
-  );
-}
-
-export function CheckboxField({
-  value,
-  onChange,
-  ...choice
-}: Omit<FieldProps<boolean>, 'error'> & { hint?: string }) {
+export function CheckboxField({ value, onChange, ...choice }: FieldProps<boolean> & { hint?: string }) {
   return (
     <div className="overflow-clip rounded-md border border-line-strong bg-surface">
       <Choice
@@ -66,62 +53,56 @@ export function CheckboxField({
   );
 }
 
-interface CheckboxGroupProps<Value extends string> extends FieldProps<Value[]> {
+interface GroupProps<Value extends string, Chosen> extends FieldProps<Chosen> {
   options: readonly Option<Value>[];
+}
+
+interface ChoiceGroupProps<Value extends string>
+  extends Omit<GroupProps<Value, never>, 'value' | 'onChange'> {
+  type: 'checkbox' | 'radio';
+  chosen: readonly Value[];
+  onChoose: (value: Value) => void;
+}
+
+function ChoiceGroup<Value extends string>({
+  type,
+  label,
+  options,
+  chosen,
+  onChoose,
+  ...field
+}: ChoiceGroupProps<Value>) {
+  const { attributes, notes } = useFieldNotes(field);
+  return (
+    <fieldset className="flex min-w-0 flex-col gap-1.5 text-ink">
+      <legend className="mb-1.5 font-medium">{label}</legend>
+      <div className="divide-y overflow-clip rounded-md border border-line-strong bg-surface">
+        {options.map((option) => (
+          <Choice
+            key={option.value}
+            type={type}
+            {...option}
+            {...attributes}
+            checked={chosen.includes(option.value)}
+            onChange={() => onChoose(option.value)}
+          />
+        ))}
+      </div>
+      {notes}
+    </fieldset>
+  );
 }
 
 export function CheckboxGroup<Value extends string>({
-  label,
   value,
   onChange,
-  options,
-  ...field
-}: CheckboxGroupProps<Value>) {
-  const { attributes, notes } = useFieldNotes(field);
+  ...group
+}: GroupProps<Value, Value[]>) {
   return (
-    <ChoiceGroup label={label} notes={notes}>
-      {options.map((option) => (
-        <Choice
-          key={option.value}
-          type="checkbox"
-          {...option}
-          {...attributes}
-          checked={value.includes(option.value)}
-          onChange={({ target }) =>
-            onChange(
-              target.checked ? [...value, option.value] : value.filter((other) => other !== option.value),
-            )
-          }
-        />
-      ))}
-    </ChoiceGroup>
+    <ChoiceGroup type="checkbox" {...group} chosen={value} onChoose={(one) => onChange(xor(value, [one]))} />
   );
 }
 
-interface RadioGroupProps<Value extends string> extends FieldProps<Value> {
-  options: readonly Option<Value>[];
-}
-
-export function RadioGroup<Value extends string>({
-  label,
-  value,
-  onChange,
-  options,
-  ...field
-}: RadioGroupProps<Value>) {
-  const { attributes, notes } = useFieldNotes(field);
-  return (
-    <ChoiceGroup label={label} notes={notes}>
-      {options.map((option) => (
-        <Choice
-          key={option.value}
-          type="radio"
-          {...option}
-          {...attributes}
-          checked={value === option.value}
-          onChange={() => onChange(option.value)}
-        />
-      ))}
-    </ChoiceGroup>
-  );
+export function RadioGroup<Value extends string>({ value, onChange, ...group }: GroupProps<Value, Value>) {
+  return <ChoiceGroup type="radio" {...group} chosen={[value]} onChoose={onChange} />;
 }

@@ -1,7 +1,7 @@
 import { escapeRegExp } from 'es-toolkit';
 import type { Token } from './highlighter';
 
-export interface Segment extends Token {
+interface Segment extends Token {
   /** Offset in the line. */
   start: number;
   marked: boolean;

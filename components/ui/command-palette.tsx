@@ -7,12 +7,12 @@ import { Dialog } from 'radix-ui';
 import { useEffect, useEffectEvent } from 'react';
 import { Modal } from './modal';
 
-export interface CommandItem {
+interface CommandItem {
   label: string;
   icon?: LucideIcon;
   /** Shown beside the label, and searched too. */
   hint?: string;
-  keywords?: readonly string[];
+
   href?: string;
   onSelect?: () => void;
 }
@@ -94,7 +94,7 @@ export function CommandPalette({ groups, open, onOpenChange }: CommandPalettePro
                     <Command.Item
                       key={identity}
                       value={identity}
-                      keywords={[item.label, item.hint ?? '', group.label ?? '', ...(item.keywords ?? [])]}
+                      keywords={[item.label, item.hint ?? '', group.label ?? '']}
                       onSelect={() => run(item)}
                       className="flex h-9 cursor-pointer items-center gap-2.5 rounded-md px-2.5 data-[selected=true]:bg-accent-soft data-[selected=true]:text-accent"
                     >

@@ -1,9 +1,8 @@
 'use client';
 
-import { createColumnHelper, type RowData, tableFeatures, useTable } from '@tanstack/react-table';
 import { SearchX } from 'lucide-react';
 import Link from 'next/link';
-import { type MouseEvent, type ReactNode, useMemo } from 'react';
+import type { MouseEvent, ReactNode } from 'react';
 import { Button } from './button';
 import { cn } from './cn';
 import { EmptyState, type EmptyStateProps } from './empty-state';
@@ -49,29 +48,19 @@ interface DataTableProps<Row> {
   rowMenu?: (row: Row) => Omit<RowMenuProps, 'id'> & { id?: string };
 }
 
-const features = tableFeatures({ columnMeta: {} as ColumnLayout });
-const NO_ROWS: readonly never[] = [];
 const SKELETON_ROWS = [1, 2, 3, 4, 5];
+const MENU_CELL = 'sticky right-0 bg-inherit max-lg:shadow-[inset_1px_0_var(--color-line)]';
 
 /** For rows that are already loaded, as part of a larger answer. */
 export function loadedRows<Row>(rows: readonly Row[]): Query<readonly Row[]> {
   return { data: rows, error: null, isFetching: false, refetch: () => undefined };
 }
 
-export function DataTable<Row extends RowData>(props: DataTableProps<Row>) {
+export function DataTable<Row>(props: DataTableProps<Row>) {
   const { label, query, columns, rowId, pager, rowMenu } = props;
   const page = query.data && ('items' in query.data ? query.data : { items: query.data, nextCursor: null });
   const loading = !page && !query.error;
-  const opens = Boolean(props.rowHref ?? props.onRowClick);
-
-  const definitions = useMemo(() => {
-    const helper = createColumnHelper<typeof features, Row>();
-    return helper.columns(
-      columns.map((column) => helper.display({ id: column.header, header: column.header, meta: column })),
-    );
-  }, [columns]);
-  const table = useTable({ features, columns: definitions, data: page?.items ?? NO_ROWS, getRowId: rowId });
-  const { rows } = table.getRowModel();
+  const rows = page?.items ?? [];
 
   return (
     <div className="flex min-w-0 flex-col gap-3">
@@ -92,10 +81,7 @@ export function DataTable<Row extends RowData>(props: DataTableProps<Row>) {
                     </th>
                   ))}
                   {rowMenu && (
-                    <th
-                      scope="col"
-                      className="sticky right-0 max-lg:shadow-[inset_1px_0_var(--color-line)] w-10 bg-inherit"
-                    >
+                    <th scope="col" className={cn(MENU_CELL, 'w-10')}>
                       <span className="sr-only">Actions</span>
                     </th>
                   )}
@@ -104,36 +90,7 @@ export function DataTable<Row extends RowData>(props: DataTableProps<Row>) {
               <tbody>
                 {loading && <SkeletonRows columns={columns} hasMenu={Boolean(rowMenu)} />}
                 {rows.map((row) => (
-                  <tr
-                    key={row.id}
-                    onClick={opens ? forwardClickToOpener : undefined}
-                    className={cn('h-10 border-t bg-surface', opens && 'cursor-pointer hover:bg-subtle')}
-                  >
-                    {row.getAllCells().map((cell, index) => {
-                      const layout = cell.column.columnDef.meta ?? {};
-                      // Called, not mounted through FlexRender, so that inline columns do not remount cells.
-                      const content = cellContent(columns[index]?.cell(row.original), layout);
-                      return (
-                        <td key={cell.id} className={cellClasses(layout)}>
-                          {index === 0 && opens ? (
-                            <RowOpener
-                              href={props.rowHref?.(row.original)}
-                              onClick={() => props.onRowClick?.(row.original)}
-                            >
-                              {content}
-                            </RowOpener>
-                          ) : (
-                            content
-                          )}
-                        </td>
-                      );
-                    })}
-                    {rowMenu && (
-                      <td className="sticky right-0 max-lg:shadow-[inset_1px_0_var(--color-line)] bg-inherit px-1.5 text-right leading-0">
-                        <RowMenu id={row.id} {...rowMenu(row.original)} />
-                      </td>
-                    )}
-                  </tr>
+                  <BodyRow key={rowId(row)} row={row} {...props} />
                 ))}
               </tbody>
             </table>
@@ -144,6 +101,43 @@ export function DataTable<Row extends RowData>(props: DataTableProps<Row>) {
       </div>
       {pager && <Pager pager={pager} nextCursor={page?.nextCursor} />}
     </div>
+  );
+}
+
+function BodyRow<Row>({
+  row,
+  columns,
+  rowId,
+  rowHref,
+  onRowClick,
+  rowMenu,
+}: DataTableProps<Row> & { row: Row }) {
+  const opens = Boolean(rowHref ?? onRowClick);
+  return (
+    <tr
+      onClick={opens ? forwardClickToOpener : undefined}
+      className={cn('h-10 border-t bg-surface', opens && 'cursor-pointer hover:bg-subtle')}
+    >
+      {columns.map((column, index) => {
+        const content = cellContent(column.cell(row), column);
+        return (
+          <td key={column.header} className={cellClasses(column)}>
+            {index === 0 && opens ? (
+              <RowOpener href={rowHref?.(row)} onClick={() => onRowClick?.(row)}>
+                {content}
+              </RowOpener>
+            ) : (
+              content
+            )}
+          </td>
+        );
+      })}
+      {rowMenu && (
+        <td className={cn(MENU_CELL, 'px-1.5 text-right leading-0')}>
+          <RowMenu id={rowId(row)} {...rowMenu(row)} />
+        </td>
+      )}
+    </tr>
   );
 }
 

@@ -3,6 +3,7 @@
 import { Download } from 'lucide-react';
 import { useState } from 'react';
 import { toast } from 'sonner';
+import { allPages } from './all-pages';
 import { Button, type ButtonProps } from './button';
 
 /** Long enough for a browser that first asks where to save. */
@@ -37,20 +38,13 @@ export function DownloadButton({ stem, extension, content, ...button }: Download
 
 type FetchCsvPage = (cursor: string | undefined) => Promise<{ csv: string; nextCursor: string | null }>;
 
-async function allPages(fetchPage: FetchCsvPage) {
-  const pages: string[] = [];
-  let cursor: string | undefined;
-  do {
-    const { csv, nextCursor } = await fetchPage(cursor);
-    pages.push(csv);
-    cursor = nextCursor ?? undefined;
-  } while (cursor);
-  return pages;
-}
-
 export function ExportCsvButton({ stem, fetchPage }: { stem: string; fetchPage: FetchCsvPage }) {
   return (
-    <DownloadButton stem={stem} extension="csv" content={() => allPages(fetchPage)}>
+    <DownloadButton
+      stem={stem}
+      extension="csv"
+      content={async () => (await allPages(fetchPage)).map(({ csv }) => csv)}
+    >
       Export CSV
     </DownloadButton>
   );

@@ -10,17 +10,14 @@ export interface FieldProps<Value> {
   value: Value;
   onChange: (value: Value) => void;
   hint?: ReactNode;
-  /** Shown in place of an error from the surrounding form. */
-  error?: string;
 }
 
-type Description = Pick<FieldProps<unknown>, 'name' | 'hint' | 'error'>;
+type Description = Pick<FieldProps<unknown>, 'name' | 'hint'>;
 
 /** A field's hint and error, and the attributes that tie a control to them. */
-export function useFieldNotes({ name, hint, error: ownError }: Description) {
+export function useFieldNotes({ name, hint }: Description) {
   const notesId = useId();
-  const formError = useFieldError(name);
-  const error = ownError ?? formError;
+  const error = useFieldError(name);
   const hasNotes = Boolean(hint || error);
 
   return {
@@ -51,7 +48,7 @@ export function FieldFrame({ label, children, ...description }: FieldFrameProps)
   const id = useId();
   const { attributes, notes } = useFieldNotes(description);
   return (
-    <div className="flex min-w-0 flex-col gap-1.5">
+    <div className="flex min-w-0 flex-col gap-1.5 text-ink">
       <label htmlFor={id} className="wrap-anywhere font-medium">
         {label}
       </label>

@@ -14,13 +14,12 @@ export function TextField({
   name,
   label,
   hint,
-  error,
   onChange,
   mono,
   ...input
 }: ControlProps<'input', string> & { mono?: boolean }) {
   return (
-    <FieldFrame {...{ name, label, hint, error }}>
+    <FieldFrame {...{ name, label, hint }}>
       {(attributes) => (
         <input
           autoComplete="off"
@@ -39,10 +38,10 @@ type PasswordFieldProps = ControlProps<'input', string> & {
   autoComplete: 'current-password' | 'new-password' | 'off';
 };
 
-export function PasswordField({ name, label, hint, error, onChange, ...input }: PasswordFieldProps) {
+export function PasswordField({ name, label, hint, onChange, ...input }: PasswordFieldProps) {
   const [revealed, setRevealed] = useState(false);
   return (
-    <FieldFrame {...{ name, label, hint, error }}>
+    <FieldFrame {...{ name, label, hint }}>
       {(attributes) => (
         <div className="relative">
           <input
@@ -70,13 +69,12 @@ export function NumberField({
   name,
   label,
   hint,
-  error,
   value,
   onChange,
   ...input
 }: ControlProps<'input', number | null>) {
   return (
-    <FieldFrame {...{ name, label, hint, error }}>
+    <FieldFrame {...{ name, label, hint }}>
       {(attributes) => (
         <input
           {...input}
@@ -95,13 +93,12 @@ export function TextAreaField({
   name,
   label,
   hint,
-  error,
   onChange,
   mono,
   ...textarea
 }: ControlProps<'textarea', string> & { mono?: boolean }) {
   return (
-    <FieldFrame {...{ name, label, hint, error }}>
+    <FieldFrame {...{ name, label, hint }}>
       {(attributes) => (
         <textarea
           rows={4}
@@ -124,13 +121,12 @@ export function SelectField<Value extends string>({
   name,
   label,
   hint,
-  error,
   onChange,
   options,
   ...select
 }: SelectFieldProps<Value>) {
   return (
-    <FieldFrame {...{ name, label, hint, error }}>
+    <FieldFrame {...{ name, label, hint }}>
       {(attributes) => (
         <NativeSelect {...select} {...attributes} onChange={(event) => onChange(event.target.value as Value)}>
           {options.map((option) => (
@@ -139,6 +135,29 @@ export function SelectField<Value extends string>({
             </option>
           ))}
         </NativeSelect>
+      )}
+    </FieldFrame>
+  );
+}
+
+export function FileField({
+  name,
+  label,
+  hint,
+  onChange,
+  multiple,
+  required,
+}: FieldProps<File[]> & { multiple?: boolean; required?: boolean }) {
+  return (
+    <FieldFrame {...{ name, label, hint }}>
+      {(attributes) => (
+        <input
+          {...attributes}
+          {...{ multiple, required }}
+          type="file"
+          onChange={({ target }) => onChange([...(target.files ?? [])])}
+          className="w-full rounded-md text-muted file:mr-3 file:h-8 file:cursor-pointer file:rounded-md file:border file:border-line-strong file:bg-surface file:px-3 file:font-medium file:text-ink"
+        />
       )}
     </FieldFrame>
   );

@@ -7,7 +7,7 @@ import { cn } from './cn';
 import { currentHref } from './current-link';
 import { formatCompact } from './format';
 
-export interface LinkTab {
+interface LinkTab {
   label: string;
   href: string;
   count?: number;

@@ -99,10 +99,6 @@ export function MenuItem({ label, icon: Icon, href, onSelect, danger, current, u
   );
 }
 
-export function MenuLabel({ children }: { children: ReactNode }) {
-  return <DropdownMenu.Label className="px-2 py-1 text-muted text-xs">{children}</DropdownMenu.Label>;
-}
-
 export function MenuSeparator() {
   return <DropdownMenu.Separator className="-mx-1 my-1 h-px bg-line" />;
 }
@@ -117,7 +113,7 @@ interface MenuChoiceProps {
 export function MenuChoice({ label, value, onChange, options }: MenuChoiceProps) {
   return (
     <DropdownMenu.RadioGroup aria-label={label} value={value} onValueChange={onChange}>
-      <MenuLabel>{label}</MenuLabel>
+      <DropdownMenu.Label className="px-2 py-1 text-muted text-xs">{label}</DropdownMenu.Label>
       {options.map((option) => (
         <DropdownMenu.RadioItem
           key={option.value}

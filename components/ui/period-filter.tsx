@@ -1,6 +1,7 @@
 'use client';
 
 import { useMemo } from 'react';
+import { HOUR_MS } from '@/server/core/time';
 import { FilterSelect } from './filter-bar';
 import { parseAsOption } from './use-filters';
 
@@ -20,7 +21,7 @@ export const parseAsPeriod = parseAsOption(PERIODS);
 export function usePeriodStart(period: Period | null) {
   return useMemo(() => {
     const hours = PERIODS.find(({ value }) => value === period)?.hours;
-    return hours ? new Date(Date.now() - hours * 3_600_000).toISOString() : undefined;
+    return hours ? new Date(Date.now() - hours * HOUR_MS).toISOString() : undefined;
   }, [period]);
 }
 

@@ -11,7 +11,7 @@ interface SidebarMenuProps {
   /** A second line, such as a role or an email address. */
   detail?: string;
   /** Menu items. */
-  children?: ReactNode;
+  children: ReactNode;
 }
 
 interface TriggerProps extends Omit<ComponentProps<'button'>, 'name'> {
@@ -68,7 +68,7 @@ export function UserMenu({ name, detail, children }: SidebarMenuProps) {
   return (
     <Menu align="start" trigger={<Trigger name={name} detail={detail} purpose="Account" />}>
       <MenuChoice label="Theme" value={theme} onChange={setTheme} options={themes} />
-      {children && <MenuSeparator />}
+      <MenuSeparator />
       {children}
     </Menu>
   );

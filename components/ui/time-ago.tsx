@@ -1,18 +1,12 @@
 'use client';
 
 import { useEffect, useReducer } from 'react';
-import { formatDateTime, formatRelative, type Instant } from './format';
+import { formatDateTime, formatDuration, formatRelative, type Instant } from './format';
 import { Tooltip } from './tooltip';
 
 const REFRESH_MS = 30_000;
 
-export function TimeAgo({
-  time,
-  fallback = 'Never',
-}: {
-  time: Instant | null | undefined;
-  fallback?: string;
-}) {
+export function TimeAgo({ time }: { time: Instant | null | undefined }) {
   const [, refresh] = useReducer((ticks: number) => ticks + 1, 0);
 
   useEffect(() => {
@@ -20,7 +14,7 @@ export function TimeAgo({
     return () => clearInterval(timer);
   }, []);
 
-  if (time === null || time === undefined) return <span className="text-muted">{fallback}</span>;
+  if (time === null || time === undefined) return <span className="text-muted">Never</span>;
 
   const date = new Date(time);
   if (Number.isNaN(date.getTime())) return <span className="text-muted">Unknown</span>;
@@ -33,5 +27,15 @@ export function TimeAgo({
         </time>
       </button>
     </Tooltip>
+  );
+}
+
+/** When something started and, once it has ended, how long it took. */
+export function TimeTaken({ from, to }: { from: string; to: string | null }) {
+  return (
+    <>
+      <TimeAgo time={from} />
+      {to && `, took ${formatDuration(Date.parse(to) - Date.parse(from))}`}
+    </>
   );
 }

@@ -11,12 +11,9 @@ import type { Option } from './controls';
 import { DEFAULT_CURSOR_KEY } from './pager';
 
 /** Keeps a list's filters in the URL. A change returns to the first page, since the old cursor no longer fits. */
-export function useFilters<Parsers extends UseQueryStatesKeysMap>(
-  parsers: Parsers,
-  cursorKey = DEFAULT_CURSOR_KEY,
-) {
+export function useFilters<Parsers extends UseQueryStatesKeysMap>(parsers: Parsers) {
   const [values, setValues] = useQueryStates(parsers);
-  const [, setCursor] = useQueryState(cursorKey);
+  const [, setCursor] = useQueryState(DEFAULT_CURSOR_KEY);
 
   function set(changes: Partial<Nullable<Values<Parsers>>> | null) {
     setValues(changes);

@@ -4,11 +4,11 @@ import { useMutation } from '@tanstack/react-query';
 import { useState } from 'react';
 import { api, client, type Outputs } from '@/components/console/api';
 import { useMe } from '@/components/console/session';
-import { ShownOncePanel } from '@/components/tokens/shown-once-panel';
 import { ActionDialog } from '@/components/ui/action-dialog';
 import { RadioGroup } from '@/components/ui/choice-fields';
 import { ConfirmDialog } from '@/components/ui/confirm-dialog';
 import { formatDateTime } from '@/components/ui/format';
+import { ShownOncePanel } from '@/components/ui/shown-once-panel';
 import type { DeploymentRole } from '@/server/core/access';
 import { DEPLOYMENT_ROLE_OPTIONS } from './roles';
 
@@ -47,15 +47,15 @@ export function RoleDialog({ user, onClose }: UserDialogProps) {
       onClose={onClose}
     >
       <p>It applies from their next request, to their deployment tokens too.</p>
-      <div className="text-ink">
-        <RadioGroup
-          name="deploymentRole"
-          label="Deployment role"
-          options={ROLE_CHOICES}
-          value={role}
-          onChange={setRole}
-        />
-      </div>
+
+      <RadioGroup
+        name="deploymentRole"
+        label="Deployment role"
+        options={ROLE_CHOICES}
+        value={role}
+        onChange={setRole}
+      />
+
       {role !== 'operator' && <IfSelf user={user}>Only another operator can give you the role back.</IfSelf>}
     </ActionDialog>
   );
@@ -140,8 +140,8 @@ export function ResetLinkDialog({ user, onClose }: UserDialogProps) {
       error={error}
       onClose={onClose}
     >
-      Whoever holds it can set this account's password, so it shows in the audit trail of each of their
-      tenants. It replaces any earlier link.
+      Whoever holds it can set this account's password, so it shows in the audit log of each of their tenants.
+      It replaces any earlier link.
     </ConfirmDialog>
   );
 }

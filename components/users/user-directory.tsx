@@ -8,11 +8,11 @@ import { useUnlessOperator } from '@/components/console/session';
 import { InvitationTable } from '@/components/members/invitation-table';
 import { InvitePanel } from '@/components/members/invite-panel';
 import { TokenTable } from '@/components/tokens/token-table';
-import { usePanel } from '@/components/tokens/use-panel';
 import { Button, ButtonLink } from '@/components/ui/button';
 import { LinkTabs } from '@/components/ui/link-tabs';
 import { PageHeader } from '@/components/ui/page-header';
 import { usePager } from '@/components/ui/pager';
+import { usePanel } from '@/components/ui/use-panel';
 import { People } from './people';
 import { DEPLOYMENT_ROLE_OPTIONS } from './roles';
 

@@ -1,13 +1,9 @@
 'use client';
 
-import { useQuery } from '@tanstack/react-query';
-import { api, type Outputs } from '@/components/console/api';
 import { RadioGroup } from '@/components/ui/choice-fields';
 import { NumberField } from '@/components/ui/fields';
 import { formatNumber } from '@/components/ui/format';
-import type { SpoofMode } from '@/server/core/access';
-
-export type Tenant = Outputs['tenants']['list']['items'][number];
+import { SPOOF_MODE_LABELS, type Tenant, useDeploymentDefaults } from './tenant';
 
 export type TenantPolicy = Pick<
   Tenant,
@@ -15,11 +11,6 @@ export type TenantPolicy = Pick<
 >;
 
 const MiB = 2 ** 20;
-
-export const SPOOF_MODE_LABELS: Record<SpoofMode, string> = { overwrite: 'Overwrite', reject: 'Reject' };
-
-/** What applies to a tenant that sets nothing of its own. Undefined while loading. */
-export const useDeploymentDefaults = () => useQuery(api.deployment.overview.queryOptions()).data?.defaults;
 
 interface PolicyFieldsProps {
   values: TenantPolicy;
