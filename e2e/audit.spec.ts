@@ -1,4 +1,13 @@
-import { downloadWith, expect, expectUsable, MARKUP, signInAs, testInOwnDeployment } from './fixtures';
+import {
+  downloadWith,
+  expect,
+  expectUsable,
+  MARKUP,
+  signInAs,
+  signInAsAuditor,
+  signInAsOperator,
+  testInOwnDeployment,
+} from './fixtures';
 
 // These tests leave broken chains behind.
 const test = testInOwnDeployment();
@@ -20,9 +29,8 @@ test('the log shows who changed what, and Verify names a row that was tampered w
   server,
 }) => {
   const { slug } = await server.tenant();
-  const operator = await server.person({ deploymentRole: 'operator' });
+  const operator = await signInAsOperator(page, server);
   await operator.trpc.tenants.update.mutate({ tenant: slug, name: MARKUP, maxChunks: 500 });
-  await signInAs(page, operator);
   await page.goto('/audit');
   await page.getByRole('button', { name: 'Verify' }).click();
   await expect(integrityOf(page)).toContainText('The log is intact');
@@ -80,9 +88,17 @@ test('an export holds every page under one header', async ({ page, server }) => 
     copies,
     slug,
   );
-  await signInAs(page, await server.person({ deploymentRole: 'auditor' }));
+  await signInAsAuditor(page, server);
   await page.goto(`/audit?chain=${slug}&action=filler&period=24h`);
   const [header, ...lines] = (await downloadWith(page, 'Export CSV')).trim().split('\r\n');
   expect(header).toMatch(/^"chain","seq"/);
   expect([lines.length, new Set(lines).size]).toEqual([copies, copies]);
+});
+
+test('a tenant picker offers the tenants beyond one page of the list', async ({ page, server }) => {
+  const slugs = Array.from({ length: 201 }, (_, at) => `many-${at}`);
+  for (const slug of slugs) await server.operator.trpc.tenants.create.mutate({ slug, name: slug });
+  await signInAsAuditor(page, server);
+  await page.goto('/audit');
+  await expect(page.getByLabel('Tenant').getByRole('option', { name: /^many-/ })).toHaveCount(slugs.length);
 });

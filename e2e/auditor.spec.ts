@@ -1,4 +1,4 @@
-import { expect, expectUnavailable, signInAs, test } from './fixtures';
+import { expect, expectUnavailable, signInAsAuditor, test } from './fixtures';
 
 const OPERATORS_ONLY = /Only an operator/;
 
@@ -9,8 +9,7 @@ test('an auditor reads the logs, changes nothing and sees no content', async ({ 
     {},
     { files: [{ sourcePath: 'plan.md', content: 'A confidential plan.', tenantId: 'rival' }] },
   );
-  const auditor = await server.person({ deploymentRole: 'auditor' });
-  await signInAs(page, auditor);
+  const auditor = await signInAsAuditor(page, server);
   const expectButtonsUnavailable = (...names) =>
     Promise.all(
       names.map((name) => expectUnavailable(page.getByRole('button', { name, exact: true }), OPERATORS_ONLY)),

@@ -3,7 +3,7 @@ import { cpSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { serve } from '@/test/support/http';
-import { TestServer } from '@/test/support/server';
+import { ROOT, TestServer } from '@/test/support/server';
 import {
   chooseFromRowMenu,
   confirmTyping,
@@ -18,6 +18,8 @@ import {
 } from './fixtures';
 
 const test = testInOwnDeployment({ BULKHEAD_ERASE_GRACE_HOURS: '0' });
+
+const NEO_BUNDLE = 'test/fixtures/compat/backup-2026-01-02T03-00-00.000Z';
 
 // Away from UTC, so that a time read in the wrong zone shows.
 const ZONE = 'Asia/Tokyo';
@@ -68,8 +70,18 @@ test('an operator backs up, drills, exports and imports, and sees a damaged back
   await press(page, 'Start import');
   await expect(report).toContainText(/moved.*Succeeded/);
   await expect(report.getByRole('row', { name: 'newcomer 1' })).toBeVisible();
+  await press(report, 'Close');
+
+  cpSync(join(ROOT, NEO_BUNDLE), join(server.home, 'imports/neo'), { recursive: true });
+  await press(page, 'Import');
+  await page.getByRole('radio', { name: 'neo' }).check();
+  await page.getByLabel('Tenant for ownerless memories').selectOption(agent.slug);
+  await expectUsable(page, 'import');
+  await press(page, 'Start import');
+  await expect(report).toContainText(/neo.*Succeeded/);
+  await expect(report.getByRole('row', { name: 'acme 2 2' })).toBeVisible();
   // An erasure reports whatever is left in this folder.
-  rmSync(join(server.home, 'imports/moved'), { recursive: true });
+  for (const name of ['moved', 'neo']) rmSync(join(server.home, 'imports', name), { recursive: true });
 });
 
 test('memories go back to a point in time, and the restore is undone', async ({ page, server }) => {

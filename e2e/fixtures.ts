@@ -1,6 +1,7 @@
+import { readFileSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
-import AxeBuilder from '@axe-core/playwright';
 import { test as base, expect } from '@playwright/test';
+import { memoize } from 'es-toolkit';
 import { password } from '@/test/support/caller';
 import { TestServer } from '@/test/support/server';
 
@@ -48,11 +49,18 @@ export async function signInAs(page, person) {
   await page.context().addCookies(cookies.map(([name, value]) => ({ name, value, url: person.url })));
 }
 
-export async function signInAsOperator(page, server) {
-  const operator = await server.person({ deploymentRole: 'operator' });
-  await signInAs(page, operator);
-  return operator;
+/** Each new person costs two password hashes, so tests that do not change theirs share one for each server. */
+function sharedSignIn(deploymentRole) {
+  const personOf = memoize((server) => server.person({ deploymentRole }));
+  return async (page, server) => {
+    const person = await personOf(server);
+    await signInAs(page, person);
+    return person;
+  };
 }
+
+export const signInAsOperator = sharedSignIn('operator');
+export const signInAsAuditor = sharedSignIn('auditor');
 
 /** Fills in the sign-in page, which must be open. */
 export async function submitSignIn(page, email, secret = password) {
@@ -112,11 +120,27 @@ export async function downloadWith(page, button) {
   return readFile(await (await download).path(), 'utf8');
 }
 
+const AXE = readFileSync(new URL(import.meta.resolve('axe-core/axe.min.js')), 'utf8');
+
 const LOOKS = [
   { name: 'light', colorScheme: 'light', width: 1280 },
-  { name: 'dark', colorScheme: 'dark', width: 1280 },
+  // It differs from the light one in nothing but colour.
+  { name: 'dark', colorScheme: 'dark', width: 1280, runOnly: ['color-contrast', 'link-in-text-block'] },
   { name: 'narrow', colorScheme: 'light', width: 390 },
 ];
+
+async function seriousViolations(page, { runOnly }) {
+  if (!(await page.evaluate(() => 'axe' in window))) await page.evaluate(AXE);
+  return page.evaluate(
+    async (options) => {
+      const { violations } = await window.axe.run(options);
+      return violations
+        .filter(({ impact }) => impact === 'serious' || impact === 'critical')
+        .map(({ id, nodes }) => `${id}: ${nodes[0].html}`);
+    },
+    { resultTypes: ['violations'], ...(runOnly && { runOnly }) },
+  );
+}
 
 /** Checks what is on screen in light, dark and at 390 px. With SCREENSHOTS set to a folder, it saves each. */
 export async function expectUsable(page, name) {
@@ -125,15 +149,7 @@ export async function expectUsable(page, name) {
     await page.emulateMedia({ colorScheme: look.colorScheme, reducedMotion: 'reduce' });
     await page.setViewportSize({ width: look.width, height: 800 });
     await expect(page.locator('html')).toHaveAttribute('data-theme', look.colorScheme);
-    const { violations } = await new AxeBuilder({ page })
-      .setLegacyMode()
-      .options({ resultTypes: ['violations'] })
-      .analyze();
-    const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
-    expect(
-      serious.map(({ id, nodes }) => `${id}: ${nodes[0].html}`),
-      `${name}, ${look.name}`,
-    ).toEqual([]);
+    expect(await seriousViolations(page, look), `${name}, ${look.name}`).toEqual([]);
     await expect
       .poll(() => page.evaluate(() => document.documentElement.scrollWidth), `${name} fits ${look.width} px`)
       .toBeLessThanOrEqual(look.width);

@@ -7,6 +7,7 @@ import {
   follow,
   press,
   signInAs,
+  signInAsAuditor,
   signInAsOperator,
   testInOwnDeployment,
 } from './fixtures';
@@ -57,7 +58,7 @@ test('an operator changes the model, and an auditor watches', async ({ page, ser
   await expect(main).toContainText(/0 of 2.*answered 401/);
   await expectUsable(page, 'model-progress');
 
-  await signInAs(page, await server.person({ deploymentRole: 'auditor' }));
+  await signInAsAuditor(page, server);
   await page.reload();
   for (const name of ['Change model', 'Cancel change'])
     await expectUnavailable(page.getByRole('button', { name }), /Only an operator/);

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
+import { memoize } from 'es-toolkit';
 import {
   chooseFromRowMenu,
   confirmWith,
@@ -18,8 +19,10 @@ const EMAIL = 'operator@example.test';
 // Each test goes on from where the one before left the deployment.
 test.describe.configure({ mode: 'serial' });
 
+const sessionOf = memoize((server) => server.nobody.signIn(EMAIL));
+
 async function openAsOperator(page, server, path) {
-  await signInAs(page, await server.nobody.signIn(EMAIL));
+  await signInAs(page, await sessionOf(server));
   await page.goto(path);
 }
 
@@ -174,7 +177,7 @@ test('a failing embedder shows as degraded search and stalled indexing', async (
     BULKHEAD_EMBED_MODEL: 'failing',
     BULKHEAD_EMBED_URL: `http://127.0.0.1:${embedder.address().port}`,
   });
-  const operator = await server.nobody.signIn(EMAIL);
+  const operator = await sessionOf(server);
   await operator.trpc.members.join.mutate({ tenant: 'acme-cafe', role: 'writer' });
   await operator.push({ 'menu.md': 'Stew of the day.' });
 

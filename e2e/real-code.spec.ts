@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { cpSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { ROOT } from '@/test/support/server';
 import { expect, expectUsable, signInAs, test } from './fixtures';
@@ -8,6 +8,7 @@ const CODE_BASES = [
     name: 'Commander',
     repo: 'commander',
     folder: 'node_modules/commander',
+    parts: ['lib'],
     answers: {
       'suggest a similar command when the user makes a typo': 'lib/suggestSimilar.js',
       'how is help text wrapped to the width of the terminal': 'lib/help.js',
@@ -17,6 +18,7 @@ const CODE_BASES = [
     name: 'Bulkhead server',
     repo: 'bulkhead/server',
     folder: 'server',
+    parts: ['auth', 'core'],
     answers: {
       'how are passwords hashed': 'auth/passwords.ts',
       'how do we tell that a file is binary': 'core/text.ts',
@@ -44,7 +46,10 @@ test("two tenants push real code, and each finds its own files and never the oth
   const tenants = await Promise.all(
     CODE_BASES.map(async (codeBase) => {
       const agent = await server.tenant({ name: codeBase.name });
-      const pushed = await server.cli(agent, ['push', codeBase.folder, '--repo', codeBase.repo, '--json']);
+      const copy = join(server.home, 'checkouts', agent.slug);
+      for (const part of codeBase.parts)
+        cpSync(join(ROOT, codeBase.folder, part), join(copy, part), { recursive: true });
+      const pushed = await server.cli(agent, ['push', copy, '--repo', codeBase.repo, '--json']);
       expect(pushed.json()).toMatchObject({ errors: [], pending: 0 });
       return { ...codeBase, slug: agent.slug };
     }),

@@ -13,6 +13,7 @@ import {
   MARKUP,
   press,
   signInAs,
+  signInAsAuditor,
   signInAsOperator,
   testInOwnDeployment,
 } from './fixtures';
@@ -77,7 +78,7 @@ test('a remote is added, pulled, re-synced and removed', async ({ page, server, 
   await openAlerts(server);
   await wipeRows(server, tenant, 'kb');
   await openAlerts(server);
-  await signInAs(page, await server.person({ deploymentRole: 'auditor' }));
+  await signInAsAuditor(page, server);
   await page.goto('/alerts/resync');
   await follow(page, 'git remote');
   await expect(row).toBeVisible();

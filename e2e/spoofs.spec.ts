@@ -7,6 +7,7 @@ import {
   expectUsable,
   MARKUP,
   signInAs,
+  signInAsOperator,
   test,
 } from './fixtures';
 
@@ -21,7 +22,7 @@ test('an operator reviews events and responds to their sender', async ({ page, s
   await pushClaiming(agent, { originAgentIdentity: MARKUP });
   await agent.push({ 'note.md': 'A note.' }, { visibility: 'public', tenantId: 'neo-shared' });
   for (let repeat = 0; repeat < 3; repeat++) await pushClaiming(agent, { tenantId: 'rival' });
-  await signInAs(page, await server.person({ deploymentRole: 'operator' }));
+  await signInAsOperator(page, server);
   await page.goto(`/spoofs?tenant=${slug}`);
   const row = page.getByRole('row', { name: 'Claimed rival' });
   await expect(row.getByRole('cell')).toContainText([

@@ -1,20 +1,19 @@
-import { expect, expectUsable, MARKUP, signInAs, test } from './fixtures';
+import {
+  chooseFromRowMenu,
+  confirmWith,
+  expect,
+  expectUsable,
+  MARKUP,
+  signInAs,
+  signInAsOperator,
+  test,
+} from './fixtures';
 
 async function asAdmin(page, server, settings = {}) {
   const agent = await server.tenant(settings);
   const admin = await server.person({ tenant: agent.slug, role: 'admin' });
   await signInAs(page, admin);
   return { agent, admin, home: `/t/${agent.slug}` };
-}
-
-async function choose(page, row, action) {
-  await page.getByRole('button', { name: `Actions for ${row}` }).click();
-  await page.getByRole('menuitem', { name: action }).click();
-}
-
-async function confirm(page, label) {
-  await page.getByRole('alertdialog').getByRole('button', { name: label }).click();
-  await expect(page.getByRole('alertdialog')).toBeHidden();
 }
 
 const shownSecret = (page) => page.getByRole('dialog').getByRole('code').first().innerText();
@@ -25,10 +24,9 @@ test('an admin creates, rotates and revokes a token, each with real effect', asy
   const rowOf = (token) => page.getByRole('row').filter({ hasText: token.slice(0, 8) });
   const done = page.getByRole('button', { name: 'Done' });
   async function rotate(token, overlap) {
-    await rowOf(token).getByRole('button', { name: 'Actions for' }).click();
-    await page.getByRole('menuitem', { name: 'Rotate' }).click();
+    await chooseFromRowMenu(rowOf(token), 'Rotate');
     await page.getByLabel('Old token stops').selectOption(overlap);
-    await confirm(page, 'Rotate token');
+    await confirmWith(page, 'Rotate token');
     const replacement = await shownSecret(page);
     await done.click();
     return replacement;
@@ -56,9 +54,8 @@ test('an admin creates, rotates and revokes a token, each with real effect', asy
   await expect(rowOf(second)).toContainText('Expired');
   expect(await Promise.all([first, second, third].map(statusOf))).toEqual([200, 401, 200]);
 
-  await rowOf(first).getByRole('button', { name: 'Actions for' }).click();
-  await page.getByRole('menuitem', { name: 'Revoke' }).click();
-  await confirm(page, 'Revoke token');
+  await chooseFromRowMenu(rowOf(first), 'Revoke');
+  await confirmWith(page, 'Revoke token');
   await expect(rowOf(first)).toContainText('Revoked');
   expect(await statusOf(first)).toBe(401);
   await expectUsable(page, 'tokens');
@@ -68,6 +65,7 @@ test('an admin invites someone, changes their role and removes them', async ({ p
   const { admin, home } = await asAdmin(page, server);
   const inspect = (code) => server.nobody.rest('POST', '/links/inspect', { code });
   const member = await server.person({ tenant: admin.slug, role: 'reader', name: MARKUP });
+  const rowIn = (table, name) => page.getByRole('table', { name: table }).getByRole('row', { name });
   const membershipsNow = async () => (await member.trpc.me.query()).memberships;
 
   await page.goto(`${home}/members`);
@@ -80,19 +78,19 @@ test('an admin invites someone, changes their role and removes them', async ({ p
   await page.getByRole('button', { name: 'Done' }).click();
   await expect(page.getByRole('table', { name: 'Open invitations' })).toContainText(MARKUP);
   await expectUsable(page, 'members');
-  await choose(page, `the invitation for ${MARKUP}`, 'Withdraw');
-  await confirm(page, 'Withdraw invitation');
+  await chooseFromRowMenu(rowIn('Open invitations', MARKUP), 'Withdraw');
+  await confirmWith(page, 'Withdraw invitation');
   expect((await inspect(code)).status).toBe(404);
 
-  await choose(page, MARKUP, 'Change role');
+  await chooseFromRowMenu(rowIn('Members', MARKUP), 'Change role');
   await page.getByRole('radio', { name: 'Writer' }).check();
-  await confirm(page, 'Change role');
+  await confirmWith(page, 'Change role');
   expect(await membershipsNow()).toMatchObject([{ role: 'writer' }]);
-  await choose(page, MARKUP, 'Remove');
-  await confirm(page, 'Remove member');
+  await chooseFromRowMenu(rowIn('Members', MARKUP), 'Remove');
+  await confirmWith(page, 'Remove member');
   expect(await membershipsNow()).toEqual([]);
 
-  await choose(page, admin.name, 'Remove');
+  await chooseFromRowMenu(rowIn('Members', admin.name), 'Remove');
   await page.getByRole('button', { name: 'Remove member' }).click();
   await expect(page.getByRole('alertdialog')).toContainText('This is the last admin');
 });
@@ -139,7 +137,7 @@ test('an admin uploads, finds and deletes files, and the history tells the truth
   await page.getByRole('link', { name: 'docs/menu.txt' }).click();
   await expect(page.getByRole('article')).toContainText('Crème brûlée on Fridays');
   await page.getByRole('button', { name: 'Delete file' }).click();
-  await confirm(page, 'Delete file');
+  await confirmWith(page, 'Delete file');
   await expect(page.getByRole('table').getByRole('link')).toHaveText(['wide.txt']);
   expect(await agent.search('Fridays', { mode: 'keyword' })).toEqual([]);
 
@@ -147,7 +145,7 @@ test('an admin uploads, finds and deletes files, and the history tells the truth
   await expect(page.getByRole('alertdialog')).toContainText('1 file and 1 chunk');
   await expect(page.getByRole('alertdialog').getByRole('button', { name: 'Delete repo' })).toBeDisabled();
   await page.getByLabel('to confirm').fill('handbook');
-  await confirm(page, 'Delete repo');
+  await confirmWith(page, 'Delete repo');
   await expect(page.getByRole('heading', { name: 'Repos' })).toBeVisible();
   expect(
     (await agent.trpc.repos.list.query({})).items.filter(({ tenantId }) => tenantId === agent.slug),
@@ -158,7 +156,7 @@ test('an operator sees counts but no content, checks the index, and can join', a
   const agent = await server.tenant({ name: 'Harbour Ferries', maxChunks: 500, maxBytes: 2 ** 20 });
   await agent.push({ 'fares.md': '# Fares\n\nChildren ride free.' }, { repoSlug: MARKUP });
   await agent.search('fares');
-  await signInAs(page, await server.person({ deploymentRole: 'operator' }));
+  await signInAsOperator(page, server);
 
   await page.goto(`/t/${agent.slug}`);
   await expect(page.getByText('none of its content')).toBeVisible();
@@ -170,11 +168,11 @@ test('an operator sees counts but no content, checks the index, and can join', a
   await page.getByRole('button', { name: 'Check index' }).click();
   await expect(page.getByText('The index matches the database')).toBeVisible();
   await page.getByRole('button', { name: 'Rebuild' }).click();
-  await confirm(page, 'Rebuild index');
+  await confirmWith(page, 'Rebuild index');
 
   await page.getByRole('button', { name: 'Join tenant' }).click();
   await expect(page.getByRole('alertdialog')).toContainText("It shows in the tenant's audit log");
-  await confirm(page, 'Join');
+  await confirmWith(page, 'Join');
   await repos.getByRole('link').click();
   await expect(page.getByRole('table').getByRole('link')).toHaveText(['fares.md']);
 

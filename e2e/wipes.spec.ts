@@ -1,4 +1,6 @@
-import { removeFromHome } from '@/test/support/wipes';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { filesUnder, removeFromHome, wipeRows } from '@/test/support/wipes';
 import {
   confirmTyping,
   confirmWith,
@@ -8,7 +10,7 @@ import {
   follow,
   press,
   runPreviewedRestore,
-  signInAs,
+  signInAsAuditor,
   signInAsOperator,
   submitSignIn,
   testInOwnDeployment,
@@ -21,13 +23,6 @@ const MEMORIES = ['Backups run at night.', 'The staging key rotates monthly.'];
 
 const alertOf = (page, { slug }) =>
   page.getByRole('list', { name: 'Open alerts' }).getByRole('listitem').filter({ hasText: slug });
-
-const wipeRows = (server, { slug }, substrate) =>
-  server.sql(
-    'DELETE FROM Chunk WHERE scopeId IN (SELECT id FROM Scope WHERE tenantId = ? AND substrate = ?)',
-    slug,
-    substrate,
-  );
 
 async function wipeFolder(server, name) {
   await server.stop();
@@ -82,7 +77,7 @@ test('lost knowledge base rows raise a warning, and the board clears as the push
   await agent.push(FILES);
   await signInAsOperator(page, server);
   await page.goto('/alerts');
-  await wipeRows(server, agent, 'kb');
+  await wipeRows(server, agent.slug, 'kb');
   await expect(alertOf(page, agent)).toHaveText(/^Warning.*orchestrate re-syncs/);
 
   await follow(alertOf(page, agent), 'Open the re-sync board');
@@ -101,7 +96,7 @@ test('lost memories raise an emergency that leads to their restore', async ({ pa
   const agent = await tenantWithMemories(server);
   await signInAsOperator(page, server);
   await page.goto('/overview');
-  await wipeRows(server, agent, 'memory');
+  await wipeRows(server, agent.slug, 'memory');
   const gravest = page.getByRole('list', { name: 'Needs attention' }).getByRole('listitem').first();
   await expect(gravest).toHaveText(/Amnesia event.*Critical/);
   await expect(page.getByRole('link', { name: /^Alerts\s*1/ })).toBeVisible();
@@ -123,8 +118,8 @@ test('lost memories raise an emergency that leads to their restore', async ({ pa
 
 test('an auditor cannot touch an alert, and an operator has to accept the loss', async ({ page, server }) => {
   const agent = await tenantWithMemories(server);
-  await wipeRows(server, agent, 'memory');
-  await signInAs(page, await server.person({ deploymentRole: 'auditor' }));
+  await wipeRows(server, agent.slug, 'memory');
+  await signInAsAuditor(page, server);
   await page.goto('/alerts');
   await expect(alertOf(page, agent)).toBeVisible();
   for (const name of ['Check now', 'Acknowledge', 'Silence', 'Resolve'])
@@ -147,9 +142,19 @@ test('an auditor cannot touch an alert, and an operator has to accept the loss',
   expect(await operator.trpc.alerts.check.query()).toMatchObject({ critical: 0 });
 });
 
-test('a deleted database is restored from the printed link', async ({ page, server }) => {
+test('a deleted database is restored from the printed link, from a chosen backup and past a gap', async ({
+  page,
+  server,
+}) => {
   const agent = await tenantWithMemories(server);
   const member = await server.person({ tenant: agent.slug, role: 'reader' });
+  const holed = await server.tenant();
+  const older = await server.operator.trpc.backups.create.mutate();
+  for (const text of ['In the gap.', 'After the gap.']) await holed.remember(text);
+  await server.operator.trpc.backups.create.mutate();
+  await server.stop();
+  for (const file of filesUnder(join(server.home, 'journal', holed.slug)))
+    writeFileSync(file, readFileSync(file, 'utf8').replace(/^.*In the gap\..*\n/m, ''));
   await wipeFolder(server, 'db');
 
   await page.goto('/');
@@ -159,8 +164,15 @@ test('a deleted database is restored from the printed link', async ({ page, serv
 
   await page.goto(server.recoveryUrl);
   await expect(page.getByRole('list', { name: 'Backups' })).toContainText('manual');
+  await page.getByText('Advanced').click();
+  await page.getByLabel('Base backup').selectOption(older.id);
   await press(page, 'Preview');
-  await expect(page.getByText('Ready to restore')).toBeVisible();
+  await expect(page.getByText(/lacks entries.*nothing was changed/)).toBeVisible();
+  await page.getByRole('checkbox', { name: 'Skip gaps in the journal' }).check();
+  await press(page, 'Preview');
+  await expect(page.getByRole('main')).toContainText(
+    new RegExp(`Ready to restore.*has gaps.*${holed.slug} lacks.*backup ${older.id}`),
+  );
   await expectUnavailable(page.getByRole('button', { name: 'Restore' }), /Type the word/);
   await expectUsable(page, 'recover');
   await page.getByLabel('to confirm').fill('restore');
@@ -171,4 +183,5 @@ test('a deleted database is restored from the printed link', async ({ page, serv
   await follow(page, 'Memories');
   await press(page, 'session');
   await expect(page.getByRole('article')).toContainText(MEMORIES);
+  expect(await holed.remembered()).toEqual(['After the gap.']);
 });

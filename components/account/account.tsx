@@ -1,13 +1,13 @@
 'use client';
 
 import { LockKeyhole } from 'lucide-react';
-import Link from 'next/link';
 import { tenantPath } from '@/components/console/navigation';
 import { useMe } from '@/components/console/session';
 import { Badge } from '@/components/ui/badge';
 import { Button } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
 import { DescriptionItem, DescriptionList } from '@/components/ui/description-list';
+import { Link } from '@/components/ui/link';
 import { PageHeader } from '@/components/ui/page-header';
 import { ShortId } from '@/components/ui/short-id';
 import { usePanel } from '@/components/ui/use-panel';

@@ -1,12 +1,12 @@
 'use client';
 
 import { useQuery } from '@tanstack/react-query';
-import Link from 'next/link';
 import { api } from '@/components/console/api';
 import { tenantPath } from '@/components/console/navigation';
 import { PullButton } from '@/components/remotes/pull-button';
 import { PullStatus } from '@/components/remotes/pull-status';
 import { useRemotes } from '@/components/remotes/remote';
+import { Link } from '@/components/ui/link';
 
 /** Shows a failed pull too, which would otherwise leave the board unchanged. */
 export function ResyncPull({ tenantId, remoteId }: { tenantId: string; remoteId: string }) {

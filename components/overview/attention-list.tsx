@@ -41,7 +41,7 @@ export function AttentionList({ concerns }: { concerns: Concern[] }) {
     <Card title="Needs attention" flush>
       <ul aria-label="Needs attention" className="divide-y">
         {concerns.map((concern) => (
-          <ConcernRow key={concern.title} {...concern} />
+          <ConcernRow key={`${concern.title} ${concern.detail}`} {...concern} />
         ))}
       </ul>
     </Card>

@@ -17,7 +17,6 @@ export interface DeploymentState {
 export interface Concern {
   severity: Severity;
   icon: LucideIcon;
-  /** Unique among concerns. */
   title: string;
   detail: string;
   link?: { label: string; href: string };

@@ -1,12 +1,12 @@
 'use client';
 
-import Link from 'next/link';
 import { useEffect, useRef } from 'react';
 import type { Outputs } from '@/components/console/api';
 import { useTenant } from '@/components/console/tenant';
 import { Badge } from '@/components/ui/badge';
 import { cn } from '@/components/ui/cn';
 import { CodeView } from '@/components/ui/code-view';
+import { Link } from '@/components/ui/link';
 import { ShortId } from '@/components/ui/short-id';
 import { describeLines } from './paths';
 import { browseHref } from './repo';
@@ -57,7 +57,6 @@ export function ChunkCard({ chunk, isLinked }: { chunk: Chunk; isLinked: boolean
             href={browseHref(tenant, chunk, { file: chunk.sourcePath, line: chunk.lineStart })}
             replace
             scroll={false}
-            prefetch={false}
             className="rounded-xs py-1 font-medium hover:underline"
           >
             {lines}

@@ -1,10 +1,10 @@
 'use client';
 
 import { ChevronRight, File } from 'lucide-react';
-import Link from 'next/link';
 import { useState } from 'react';
 import { useTenant } from '@/components/console/tenant';
 import { cn } from '@/components/ui/cn';
+import { Link } from '@/components/ui/link';
 import { Skeleton } from '@/components/ui/skeleton';
 import { useFolder } from './folder';
 import { baseName } from './paths';
@@ -48,7 +48,6 @@ function FileRow({ repo, path, current }: BranchProps) {
   return (
     <Link
       href={browseHref(useTenant().slug, repo, { file: path })}
-      prefetch={false}
       title={baseName(path)}
       aria-current={path === current ? 'page' : undefined}
       className={cn(rowClasses, path === current && 'bg-accent-soft text-accent')}

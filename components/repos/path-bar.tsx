@@ -1,9 +1,9 @@
 'use client';
 
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { useTenant } from '@/components/console/tenant';
 import { CopyButton } from '@/components/ui/copy-button';
+import { Link } from '@/components/ui/link';
 import { ancestorsOf, baseName } from './paths';
 import { browseHref, type Repo } from './repo';
 
@@ -22,7 +22,7 @@ export function PathBar({ repo, path, children }: PathBarProps) {
         <ol className="wrap-anywhere flex flex-wrap items-center gap-x-1.5 font-mono">
           {(path ? ['', ...ancestorsOf(path)] : []).map((folder) => (
             <li key={folder}>
-              <Link href={browseHref(tenant, repo, { folder })} prefetch={false} className="link">
+              <Link href={browseHref(tenant, repo, { folder })} className="link">
                 {labelOf(folder)}
               </Link>
               <span aria-hidden className="pl-1.5 text-muted">

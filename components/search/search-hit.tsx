@@ -1,12 +1,12 @@
 'use client';
 
-import Link from 'next/link';
 import type { Outputs } from '@/components/console/api';
 import { useTenant } from '@/components/console/tenant';
 import { describeLines } from '@/components/repos/paths';
 import { browseHref } from '@/components/repos/repo';
 import { RepoName } from '@/components/repos/repo-name';
 import { CodeView } from '@/components/ui/code-view';
+import { Link } from '@/components/ui/link';
 
 type Hit = Outputs['search']['results'][number];
 
@@ -19,7 +19,6 @@ export function SearchHit({ hit }: { hit: Hit }) {
       <div className="flex flex-wrap items-center justify-between gap-x-4 gap-y-1 border-b bg-canvas px-3 py-2">
         <Link
           href={browseHref(tenant, hit, { file: hit.sourcePath, line: hit.lineStart })}
-          prefetch={false}
           className="wrap-anywhere group min-w-0 rounded-xs"
         >
           <span className="mr-1.5 font-medium font-mono text-accent group-hover:underline">
@@ -30,7 +29,7 @@ export function SearchHit({ hit }: { hit: Hit }) {
         <span className="wrap-anywhere min-w-0 grow text-muted text-xs">
           {hit.name !== hit.sourcePath && hit.name}
         </span>
-        <span className="min-w-0 text-muted">
+        <span className="min-w-0 text-right text-muted">
           <RepoName name={hit.repoSlug} tenantId={hit.tenantId} visibility={hit.visibility} />
         </span>
       </div>

@@ -2,7 +2,6 @@
 
 import { useQuery } from '@tanstack/react-query';
 import { Check } from 'lucide-react';
-import Link from 'next/link';
 import { useState } from 'react';
 import { api } from '@/components/console/api';
 import { tenantPath } from '@/components/console/navigation';
@@ -12,6 +11,7 @@ import { Button } from '@/components/ui/button';
 import { Callout } from '@/components/ui/callout';
 import { DescriptionItem, DescriptionList } from '@/components/ui/description-list';
 import { formatDateTime, formatNumber } from '@/components/ui/format';
+import { Link } from '@/components/ui/link';
 import { QueryState } from '@/components/ui/query-state';
 import { ShortId } from '@/components/ui/short-id';
 import { SidePanel } from '@/components/ui/side-panel';

@@ -1,6 +1,5 @@
 'use client';
 
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { downloadCommand, environmentCommand, pushCommand } from '@/components/connect/commands';
 import { TokenLinks } from '@/components/connect/token-links';
@@ -8,6 +7,7 @@ import { tenantPath } from '@/components/console/navigation';
 import { useMe } from '@/components/console/session';
 import { useTenant } from '@/components/console/tenant';
 import { Card } from '@/components/ui/card';
+import { Link } from '@/components/ui/link';
 import { Snippet } from '@/components/ui/snippet';
 
 function Step({ title, children }: { title: string; children: ReactNode }) {

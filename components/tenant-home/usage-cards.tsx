@@ -1,6 +1,5 @@
 'use client';
 
-import Link from 'next/link';
 import type { Outputs } from '@/components/console/api';
 import { tenantPath } from '@/components/console/navigation';
 import { useTenant } from '@/components/console/tenant';
@@ -8,6 +7,7 @@ import { SPOOF_MODE_LABELS } from '@/components/tenants/tenant';
 import { Badge } from '@/components/ui/badge';
 import { Card } from '@/components/ui/card';
 import { formatBytes } from '@/components/ui/format';
+import { Link } from '@/components/ui/link';
 import { UsageMeter } from '@/components/ui/meter';
 import type { SpoofMode } from '@/server/core/access';
 import { counted } from '@/server/core/counted';

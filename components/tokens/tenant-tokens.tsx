@@ -2,10 +2,10 @@
 
 import { useQuery } from '@tanstack/react-query';
 import { Plus } from 'lucide-react';
-import Link from 'next/link';
 import { api, client, smoothly } from '@/components/console/api';
 import { useTenant } from '@/components/console/tenant';
 import { Button } from '@/components/ui/button';
+import { Link } from '@/components/ui/link';
 import { PageHeader } from '@/components/ui/page-header';
 import { usePager } from '@/components/ui/pager';
 import { usePanel } from '@/components/ui/use-panel';

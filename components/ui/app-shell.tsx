@@ -1,12 +1,12 @@
 'use client';
 
 import { MenuIcon, Search, X } from 'lucide-react';
-import Link from 'next/link';
 import { usePathname } from 'next/navigation';
 import { Dialog } from 'radix-ui';
 import { type ReactNode, useEffect, useState } from 'react';
 import { IconButton } from './button';
 import { type CommandGroup, CommandPalette } from './command-palette';
+import { Link } from './link';
 import { Logo } from './logo';
 import { MAIN_CONTENT_ID, Modal } from './modal';
 import { type NavGroup, SidebarNav } from './sidebar-nav';

@@ -1,9 +1,9 @@
 'use client';
 
 import { LoaderCircle, type LucideIcon } from 'lucide-react';
-import Link from 'next/link';
 import type { ComponentProps } from 'react';
 import { cn } from './cn';
+import { Link } from './link';
 import { Tooltip } from './tooltip';
 
 const variants = {
@@ -94,12 +94,12 @@ export function IconButton({ label, className, ...props }: IconButtonProps) {
   );
 }
 
-interface ButtonLinkProps extends Appearance, Pick<ComponentProps<'a'>, 'children' | 'download'> {
+interface ButtonLinkProps extends Appearance, Pick<ComponentProps<'a'>, 'children'> {
   href: string;
   unavailable?: string;
 }
 
-export function ButtonLink({ href, download, unavailable, children, ...appearance }: ButtonLinkProps) {
+export function ButtonLink({ href, unavailable, children, ...appearance }: ButtonLinkProps) {
   if (unavailable) {
     return (
       <Button {...appearance} unavailable={unavailable}>
@@ -108,12 +108,10 @@ export function ButtonLink({ href, download, unavailable, children, ...appearanc
     );
   }
 
-  // The router would prefetch a download.
-  const Anchor = download ? 'a' : Link;
   return (
-    <Anchor href={href} download={download} className={buttonClasses(appearance)}>
+    <Link href={href} className={buttonClasses(appearance)}>
       {appearance.icon && <appearance.icon aria-hidden className="size-3.5" />}
       {children}
-    </Anchor>
+    </Link>
   );
 }

@@ -16,6 +16,7 @@ interface CodeViewProps {
   code: string;
   /** Its extension picks the language. */
   path: string;
+  /** Null for a text that has no lines in its file, such as a page of a PDF. It shows no numbers. */
   startLine?: number | null;
   /** Words to mark, in any case. */
   marks?: readonly string[];
@@ -49,12 +50,14 @@ export function CodeView({ code, path, startLine, marks = [], collapseTo, classN
             return (
               <span key={index} className="flex gap-4 px-3">
                 {/* Drawn by CSS, so that selecting code does not copy the numbers. */}
-                <span
-                  aria-hidden
-                  data-line={firstNumber + index}
-                  style={{ width: gutterWidth }}
-                  className="shrink-0 text-right text-muted before:content-[attr(data-line)]"
-                />
+                {startLine !== null && (
+                  <span
+                    aria-hidden
+                    data-line={firstNumber + index}
+                    style={{ width: gutterWidth }}
+                    className="shrink-0 text-right text-muted before:content-[attr(data-line)]"
+                  />
+                )}
                 <Line
                   text={text}
                   tokens={tokens?.[index]}

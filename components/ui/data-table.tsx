@@ -1,12 +1,12 @@
 'use client';
 
 import { SearchX } from 'lucide-react';
-import Link from 'next/link';
 import type { MouseEvent, ReactNode } from 'react';
 import { Button } from './button';
 import { cn } from './cn';
 import { EmptyState, type EmptyStateProps } from './empty-state';
 import { formatNumber } from './format';
+import { Link } from './link';
 import { Pager, type PagerState } from './pager';
 import { LoadFailure, type Query, RefreshFailure } from './query-state';
 import { RowMenu, type RowMenuProps } from './row-menu';
@@ -214,7 +214,7 @@ function RowOpener({ href, onClick, children }: { href?: string; onClick: () => 
     className: 'max-w-full rounded-xs text-left font-medium hover:underline',
   };
   return href ? (
-    <Link href={href} prefetch={false} {...shared}>
+    <Link href={href} {...shared}>
       {children}
     </Link>
   ) : (

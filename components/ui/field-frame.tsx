@@ -1,6 +1,7 @@
 'use client';
 
 import { type ReactNode, useId } from 'react';
+import { cn } from './cn';
 import { useFieldError } from './form';
 
 export interface FieldProps<Value> {
@@ -11,6 +12,9 @@ export interface FieldProps<Value> {
   onChange: (value: Value) => void;
   hint?: ReactNode;
 }
+
+/** As opposed to a file name or a slug, whose case matters. */
+const STARTS_WITH_WORD = /^[a-z]+ /;
 
 type Description = Pick<FieldProps<unknown>, 'name' | 'hint'>;
 
@@ -29,7 +33,13 @@ export function useFieldNotes({ name, hint }: Description) {
     notes: hasNotes && (
       <div id={notesId} className="wrap-anywhere flex flex-col gap-1 text-xs">
         {error && (
-          <p role="alert" className="font-medium text-danger first-letter:uppercase">
+          <p
+            role="alert"
+            className={cn(
+              'font-medium text-danger',
+              STARTS_WITH_WORD.test(error) && 'first-letter:uppercase',
+            )}
+          >
             {error}
           </p>
         )}

@@ -1,11 +1,11 @@
 'use client';
 
-import Link from 'next/link';
 import { usePathname } from 'next/navigation';
 import { Badge } from './badge';
 import { cn } from './cn';
 import { currentHref } from './current-link';
 import { formatCompact } from './format';
+import { Link } from './link';
 
 interface LinkTab {
   label: string;

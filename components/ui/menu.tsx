@@ -1,10 +1,10 @@
 'use client';
 
 import { Check, type LucideIcon } from 'lucide-react';
-import Link from 'next/link';
 import { DropdownMenu } from 'radix-ui';
 import { createContext, type ReactElement, type ReactNode, use, useRef } from 'react';
 import { cn } from './cn';
+import { Link } from './link';
 
 const RunAfterClose = createContext<(action: () => void) => void>((action) => action());
 

@@ -1,7 +1,7 @@
 import { ChevronRight } from 'lucide-react';
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { DocumentTitle } from './document-title';
+import { Link } from './link';
 
 interface PageHeaderProps {
   title: string;

@@ -1,12 +1,12 @@
 'use client';
 
 import type { LucideIcon } from 'lucide-react';
-import Link from 'next/link';
 import { usePathname } from 'next/navigation';
 import { Badge } from './badge';
 import { cn } from './cn';
 import { currentHref } from './current-link';
 import { formatCompact } from './format';
+import { Link } from './link';
 import type { Tone } from './tone';
 
 export interface NavItem {

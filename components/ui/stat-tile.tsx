@@ -1,8 +1,8 @@
 import type { LucideIcon } from 'lucide-react';
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { cn } from './cn';
 import { formatNumber } from './format';
+import { Link } from './link';
 import { Skeleton } from './skeleton';
 import { type Tone, toneText } from './tone';
 

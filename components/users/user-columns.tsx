@@ -1,10 +1,10 @@
 'use client';
 
-import Link from 'next/link';
 import { tenantPath } from '@/components/console/navigation';
 import { useMe } from '@/components/console/session';
 import { Badge } from '@/components/ui/badge';
 import type { Column } from '@/components/ui/data-table';
+import { Link } from '@/components/ui/link';
 import { TimeAgo } from '@/components/ui/time-ago';
 import type { User } from './user-dialogs';
 
@@ -22,7 +22,7 @@ function Memberships({ memberships }: User) {
     <ul className="flex flex-wrap gap-x-3 text-xs/6">
       {memberships.map(({ tenantId, role }) => (
         <li key={tenantId}>
-          <Link href={tenantPath(tenantId, '/members')} prefetch={false} className="link font-mono">
+          <Link href={tenantPath(tenantId, '/members')} className="link font-mono">
             {tenantId}
           </Link>{' '}
           <span className="text-muted">{role}</span>
