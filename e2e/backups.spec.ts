@@ -65,7 +65,7 @@ test('an operator backs up, drills, exports and imports, and sees a damaged back
   } finally {
     await elsewhere.dispose();
   }
-  await press(page, 'Import');
+  await press(page.getByRole('main').locator('header'), 'Import');
   await page.getByRole('radio', { name: 'moved' }).check();
   await press(page, 'Start import');
   await expect(report).toContainText(/moved.*Succeeded/);
@@ -73,7 +73,7 @@ test('an operator backs up, drills, exports and imports, and sees a damaged back
   await press(report, 'Close');
 
   cpSync(join(ROOT, NEO_BUNDLE), join(server.home, 'imports/neo'), { recursive: true });
-  await press(page, 'Import');
+  await press(page.getByRole('main').locator('header'), 'Import');
   await page.getByRole('radio', { name: 'neo' }).check();
   await page.getByLabel('Tenant for ownerless memories').selectOption(agent.slug);
   await expectUsable(page, 'import');
