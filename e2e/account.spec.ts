@@ -1,5 +1,14 @@
 import { password } from '@/test/support/caller';
-import { chooseFromRowMenu, confirmWith, expect, expectUsable, signInAs, test } from './fixtures';
+import {
+  chooseFromRowMenu,
+  confirmWith,
+  expect,
+  expectUsable,
+  follow,
+  press,
+  signInAs,
+  test,
+} from './fixtures';
 
 /** Reads the token that is shown once, and closes its panel. */
 async function takeToken(page, server) {
@@ -66,4 +75,21 @@ test('a member ends another session and changes their password', async ({ page, 
   await expect(page.getByText('Password changed')).toBeVisible();
   const signedIn = await server.nobody.signIn(member.email, 'a brand new passphrase');
   expect((await signedIn.trpc.me.query()).id).toBe(member.id);
+});
+
+test("a tenant's first steps lead an operator to a personal token that can push to it", async ({
+  page,
+  server,
+}) => {
+  const { slug } = await server.tenant();
+  const operator = await server.person({ deploymentRole: 'operator' });
+  await operator.trpc.members.join.mutate({ tenant: slug, role: 'writer' });
+  await signInAs(page, operator);
+  await page.goto(`/t/${slug}`);
+  await follow(page, 'Make a personal token');
+  await press(page.getByRole('dialog'), 'Create token');
+  const pusher = await takeToken(page, server);
+  expect(await pusher.push({ 'a.md': 'A note.' }, { tenant: slug, waitMs: 0 })).toMatchObject({
+    changedFiles: 1,
+  });
 });

@@ -1,11 +1,13 @@
 'use client';
 
 import { useMutation } from '@tanstack/react-query';
+import { intersection } from 'es-toolkit';
+import { useSearchParams } from 'next/navigation';
 import { client } from '@/components/console/api';
 import { useMe } from '@/components/console/session';
 import { IssuedTokenPanel } from '@/components/tokens/issued-token-panel';
 import { LifetimeField, TermsFields } from '@/components/tokens/terms-fields';
-import { DEFAULT_TERMS, expiryAfter, termsOf } from '@/components/tokens/token';
+import { DEFAULT_TERMS, expiryAfter, PUSH_SCOPES, termsOf } from '@/components/tokens/token';
 import { SelectField } from '@/components/ui/fields';
 import { SidePanelForm } from '@/components/ui/side-panel-form';
 import { useFields } from '@/components/ui/use-fields';
@@ -25,9 +27,13 @@ export function PersonalTokenPanel({ onClose }: { onClose: () => void }) {
       label: `${name} (${tenantId}), as ${role}`,
     })),
   ];
+  // A tenant's own pages send people here for a token to push with.
+  const linkedSlug = useSearchParams().get('tenant');
+  const linked = memberships.find(({ tenantId }) => tenantId === linkedSlug);
   const { values, set, bind } = useFields({
     ...DEFAULT_TERMS,
-    tenant: reaches[0]?.value ?? WHOLE_DEPLOYMENT,
+    ...(linked && { scopes: intersection(PUSH_SCOPES, ROLE_SCOPES[linked.role]) }),
+    tenant: linked?.tenantId ?? reaches[0]?.value ?? WHOLE_DEPLOYMENT,
   });
   const role = memberships.find(({ tenantId }) => tenantId === values.tenant)?.role;
   const create = useMutation({

@@ -18,7 +18,7 @@ export function TokenLinks() {
         Make an agent token
       </ButtonLink>
       <ButtonLink
-        href="/account?panel=token"
+        href={`/account?${new URLSearchParams({ panel: 'token', tenant: slug })}`}
         icon={UserRound}
         unavailable={role ? undefined : 'Only a member of this tenant can have a personal token for it.'}
       >

@@ -11,6 +11,7 @@ import { createTRPCClient, httpLink, isTRPCClientError } from '@trpc/client';
 import { createTRPCOptionsProxy } from '@trpc/tanstack-react-query';
 import type { ReactNode } from 'react';
 import type { AppRouter } from '@/server/routers/root';
+import { reachServer } from './reach-server';
 
 export type { Inputs, Outputs } from '@/server/routers/root';
 
@@ -48,7 +49,7 @@ const queryClient: QueryClient = new QueryClient({
 
 /** For calls outside React Query, such as the pages of an export. */
 export const client = createTRPCClient<AppRouter>({
-  links: [httpLink({ url: '/api/trpc', methodOverride: 'POST' })],
+  links: [httpLink({ url: '/api/trpc', methodOverride: 'POST', fetch: reachServer })],
 });
 
 export const api = createTRPCOptionsProxy<AppRouter>({ client, queryClient });

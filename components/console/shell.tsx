@@ -21,9 +21,9 @@ async function leave() {
 export function Shell({ children }: { children: ReactNode }) {
   const me = useMe();
   const isOverseer = me.deploymentRole !== null;
+  const pageTenant = useParams<{ tenant?: string }>().tenant;
   // Away from a tenant's pages, a member still has the way back.
-  const slug =
-    useParams<{ tenant?: string }>().tenant ?? (isOverseer ? undefined : me.memberships[0]?.tenantId);
+  const slug = pageTenant ?? (isOverseer ? undefined : me.memberships[0]?.tenantId);
   const tenant = useQuery(api.tenants.get.queryOptions(slug ? { tenant: slug } : skipToken)).data;
   const overview = useQuery(
     api.deployment.overview.queryOptions(isOverseer ? undefined : skipToken, { refetchInterval: 30_000 }),
@@ -71,6 +71,7 @@ export function Shell({ children }: { children: ReactNode }) {
         { label: 'Your tenants', items: ownTenants },
         { label: 'You', items: accountItems },
       ]}
+      tenantName={pageTenant && tenant?.name}
       tenantSwitcher={(tenant || ownTenants.length > 0) && switcher}
       userMenu={
         <UserMenu name={me.name} detail={me.email ?? me.deploymentRole ?? undefined}>

@@ -20,8 +20,8 @@ export function EmbeddingModel() {
   );
   const changing = usePanel('change');
   const unlessOperator = useUnlessOperator();
-  const unavailable =
-    unlessOperator ?? (query.data?.next ? 'A change is under way. Cancel it first.' : undefined);
+  const unlessIdle = query.data?.next ? 'A change is under way. Cancel it first.' : undefined;
+  const unavailable = unlessOperator ?? (query.data ? unlessIdle : 'The active model has not loaded yet.');
   return (
     <>
       <PageHeader

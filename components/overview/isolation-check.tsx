@@ -3,6 +3,7 @@
 import { useMutation } from '@tanstack/react-query';
 import { groupBy } from 'es-toolkit';
 import { Play, ShieldCheck } from 'lucide-react';
+import { cliCommand } from '@/components/connect/commands';
 import { api, type Outputs } from '@/components/console/api';
 import { useUnlessOperator } from '@/components/console/session';
 import { Badge } from '@/components/ui/badge';
@@ -49,7 +50,7 @@ export function IsolationCheck() {
             tone={check.isPending ? 'accent' : 'neutral'}
             title={check.isPending ? 'Checking…' : 'Ready to check'}
             description="Two throw-away tenants try to reach each other through the real API, and are then deleted. Every tenant's index stamps are also compared with the database."
-            command="bulkhead verify"
+            command={cliCommand('verify')}
           />
         </Card>
       )}

@@ -1,12 +1,13 @@
 import { useMutation, useQuery, useQueryClient } from '@tanstack/react-query';
 import { useEffect } from 'react';
+import { reachServer } from '@/components/console/reach-server';
 import type { RecoveryRequest, RecoveryStatus } from '@/server/core/recovery';
 
 const POLL_MS = 500;
 const STATUS_KEY = ['recovery'];
 
 async function send(request: RecoveryRequest): Promise<RecoveryStatus> {
-  const response = await fetch('/api/recovery', {
+  const response = await reachServer('/api/recovery', {
     method: 'POST',
     headers: { 'content-type': 'application/json' },
     body: JSON.stringify(request),

@@ -78,7 +78,7 @@ export function RecoveryForm({ code, status }: { code: string; status: RecoveryS
       {report && (
         <>
           <Callout tone="success" role="status" title="Ready to restore">
-            It brings back {formatHoldings(report)}. A damaged database file is set aside, not deleted.
+            It brings back {formatHoldings(report)}. A damaged database is set aside, not deleted.
           </Callout>
           <Sources {...report} />
           <TextField label={`Type “${CONFIRMATION}” to confirm`} mono {...bind('confirm')} />

@@ -20,7 +20,11 @@ import { RestorePreview, type RestoreRequest } from './restore-preview';
 import { SourceFields, sourceOf, USUAL_SOURCE } from './source-fields';
 
 const CONTENTS = [
-  { value: 'all', label: 'Everything', hint: 'Both, and any lost tokens, members and audit rows.' },
+  {
+    value: 'all',
+    label: 'Everything',
+    hint: 'Memories, the knowledge base, and any lost tokens, members and audit rows.',
+  },
   { value: 'memory', label: SUBSTRATE_NAMES.memory },
   { value: 'kb', label: SUBSTRATE_NAMES.kb },
 ] as const;

@@ -9,13 +9,13 @@ import { useFields } from '@/components/ui/use-fields';
 import { SHARED_TENANT, type TokenScope } from '@/server/core/access';
 import { IssuedTokenPanel } from './issued-token-panel';
 import { TermsFields } from './terms-fields';
-import { DEFAULT_TERMS, type TermsDraft, termsOf } from './token';
+import { DEFAULT_TERMS, PUSH_SCOPES, type TermsDraft, termsOf } from './token';
 
 export function AgentTokenPanel({ onClose }: { onClose: () => void }) {
   const { slug } = useTenant();
   const { values, set, bind } = useFields<TermsDraft & { identity: string }>({
     ...DEFAULT_TERMS,
-    scopes: ['kb:read', 'kb:write'],
+    scopes: PUSH_SCOPES,
     identity: '',
   });
   const create = useMutation(api.tokens.create.mutationOptions({ gcTime: 0 }));

@@ -36,6 +36,8 @@ export interface TermsDraft {
   lifetime: Lifetime;
 }
 
+export const PUSH_SCOPES: TokenScope[] = ['kb:read', 'kb:write'];
+
 export const DEFAULT_TERMS: TermsDraft = {
   scopes: ['kb:read'],
   repos: '',

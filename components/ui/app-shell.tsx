@@ -14,13 +14,15 @@ import { type NavGroup, SidebarNav } from './sidebar-nav';
 interface AppShellProps {
   nav: readonly NavGroup[];
   /** Offered in the command palette, after the pages in `nav`. */
-  commands?: readonly CommandGroup[];
+  commands: readonly CommandGroup[];
+  /** Named in the bar of a narrow screen, where the switcher is out of sight. */
+  tenantName?: string;
   tenantSwitcher?: ReactNode;
   userMenu: ReactNode;
   children: ReactNode;
 }
 
-export function AppShell({ nav, commands = [], tenantSwitcher, userMenu, children }: AppShellProps) {
+export function AppShell({ nav, commands, tenantName, tenantSwitcher, userMenu, children }: AppShellProps) {
   const [paletteOpen, setPaletteOpen] = useState(false);
   const [drawerOpen, setDrawerOpen] = useState(false);
   const closeDrawer = () => setDrawerOpen(false);
@@ -75,6 +77,7 @@ export function AppShell({ nav, commands = [], tenantSwitcher, userMenu, childre
           className="size-9"
         />
         {homeLink}
+        {tenantName && <span className="truncate border-l pl-2 text-muted">{tenantName}</span>}
         <IconButton
           icon={Search}
           label="Jump to"

@@ -26,7 +26,8 @@ function RetryButton({ query }: { query: Query<unknown> }) {
 
 export function LoadFailure({ query }: { query: Query<unknown> }) {
   return (
-    <div role="alert">
+    // Directly on the page it brings the frame that a table or a card would give it.
+    <div role="alert" className="rounded-lg [main>&]:border [main>&]:bg-surface">
       <EmptyState
         icon={CircleAlert}
         tone="danger"
