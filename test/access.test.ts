@@ -133,12 +133,25 @@ test('the set-up link works once, one operator always remains, and the host can 
   expect(own.setupUrl).toBeUndefined();
 });
 
-test('a start prints no link to a log once there are tenants', async () => {
+test('no link in a log works once there are tenants, and a forgotten bootstrap token lapses', async () => {
   const own = await ownServer();
+  const inspect = () => own.nobody.trpc.links.inspect.query({ code: codeIn(own.setupUrl) });
+  expect(await inspect()).toMatchObject({ purpose: 'setup' });
   await own.tenant();
+  await expect(inspect()).rejects.toThrow('has expired');
   await own.restart();
   expect(own.setupUrl).toBeUndefined();
   await expect.poll(() => own.output).toContain('recover-access');
+
+  const leaveUnused = () => own.sql("UPDATE Token SET lastUsedAt = '2020-01-01T00:00:00.000+00:00'");
+  await leaveUnused();
+  await own.person({ deploymentRole: 'operator' });
+  expect((await own.operator.rest('GET', '/me')).status).toBe(200);
+  await leaveUnused();
+  expect(await own.operator.rest('GET', '/me')).toMatchObject({
+    status: 401,
+    body: { message: expect.stringContaining('lapsed') },
+  });
 });
 
 test('after a page has been served, a request that offers an upgrade still goes through its door', async () => {
@@ -157,4 +170,17 @@ test("a tenant's own rebuilds of its index are limited, and an operator's are no
   for (let count = 0; count < 10; count++) await admin.trpc.indexing.rebuild.mutate({ tenant });
   await expect(admin.trpc.indexing.rebuild.mutate({ tenant })).rejects.toThrow('Too many index rebuilds');
   await server.operator.trpc.indexing.rebuild.mutate({ tenant });
+});
+
+test('an X-Forwarded-For that no trusted proxy sent is ignored, and the log says so once', async () => {
+  for (const slug of ['forwarded-a', 'forwarded-b'])
+    await server.operator.send(
+      'POST',
+      '/api/v1/tenants',
+      { slug, name: slug },
+      { 'x-forwarded-for': '192.0.2.7' },
+    );
+  const { items } = await server.operator.trpc.audit.list.query({ action: 'tenant.create' });
+  expect(items.find(({ target }) => target === 'forwarded-b').address).toBe('127.0.0.1');
+  await expect.poll(() => server.output.match(/BULKHEAD_PROXY_SECRET/g)).toHaveLength(1);
 });

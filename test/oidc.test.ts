@@ -165,3 +165,26 @@ test("a proxy's word counts only when it is switched on and the secret is right"
     deploymentRole: null,
   });
 });
+
+test("a person's token pauses while no issuer has vouched for them in 30 days", async () => {
+  if (server.settings.BULKHEAD_PROXY_IDENTITY !== 'on')
+    await server.restart({ BULKHEAD_PROXY_IDENTITY: 'on' });
+  const person = new Caller(server.url, {
+    'x-preferred-username': 'leaver',
+    'x-auth-request-groups': 'devs',
+    'x-bulkhead-proxy-secret': PROXY_SECRET,
+    origin: server.url,
+  });
+  const { token, identity } = await person.trpc.account.createToken.mutate({
+    tenant: 'acme',
+    scopes: ['kb:read'],
+  });
+  await expectServed(server.as(token));
+  await server.sql(
+    "UPDATE Identity SET vouchedAt = '2020-01-01T00:00:00.000+00:00' WHERE id = ?",
+    identity.id,
+  );
+  await expectRefused(server.as(token), /until its owner signs in/);
+  await expectServed(person);
+  await expectServed(server.as(token));
+});

@@ -4,16 +4,20 @@ import type { RequestOrigin } from '@/server/core/grant';
 import { sha256 } from '@/server/core/ids';
 import { LIMITS } from '@/server/core/limits';
 import type { Settings } from '@/server/core/settings';
+import { DAY_MS, fromNow } from '@/server/core/time';
 import type { Store } from '@/server/store/store';
 import { bearerVerifier } from './oidc-bearer';
 import { actorOf, type Principal } from './principal';
 import { proxyIdentity } from './proxy';
-import { TOKEN_PREFIX } from './secrets';
+import { BOOTSTRAP_PREFIX, TOKEN_PREFIX } from './secrets';
 import type { SessionCookies } from './session-cookie';
 import { Throttle } from './throttle';
 import { admit, type Vouching } from './vouching';
 
 const unauthorized = (message: string) => new Refusal('UNAUTHORIZED', message);
+
+const LAPSE_DAYS = 30;
+const hasLapsed = (since: Date | null) => since !== null && since < fromNow(-LAPSE_DAYS * DAY_MS);
 
 export const noCredential = () =>
   unauthorized('Sign in, or send a token as "Authorization: Bearer <token>".');
@@ -48,6 +52,17 @@ export function createAuthenticator(store: Store, cookies: SessionCookies, setti
     if (!token) throw unauthorized('This token is not known.');
     if (token.revokedAt || token.identity.disabledAt) throw unauthorized('This token has been revoked.');
     if (token.expiresAt && token.expiresAt <= new Date()) throw unauthorized('This token has expired.');
+    // An identity provider does not say who has left: it only stops vouching for them.
+    if (hasLapsed(token.identity.vouchedAt))
+      throw unauthorized(
+        `This token is paused until its owner signs in, which was last over ${LAPSE_DAYS} days ago.`,
+      );
+    // It has no expiry, which every token that it issues would inherit, and it is easily forgotten.
+    const isForgotten = token.prefix === BOOTSTRAP_PREFIX && hasLapsed(token.lastUsedAt ?? token.createdAt);
+    if (isForgotten && (await credentials.operators()).anyPerson)
+      throw unauthorized(
+        `The bootstrap token has lapsed after ${LAPSE_DAYS} days without use. Make an operator token on your account page.`,
+      );
     credentials.markUsed(token);
     const { id, expiresAt, tenantId, scopes, repos, visibility, identity } = token;
     return {

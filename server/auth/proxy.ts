@@ -1,7 +1,8 @@
-import { timingSafeEqual } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
 import { isIP } from 'node:net';
-import { sha256 } from '@/server/core/ids';
+import { once } from 'es-toolkit';
+import { isSameSecret } from '@/server/core/ids';
+import { log } from '@/server/core/log';
 import { displayName } from '@/server/core/names';
 import type { Settings } from '@/server/core/settings';
 import type { Vouching } from './vouching';
@@ -13,21 +14,23 @@ const GROUPS_HEADER = 'x-auth-request-groups';
 /** Every header by which a proxy speaks for a caller. */
 export const PROXY_HEADERS = [SECRET_HEADER, ...NAME_HEADERS, GROUPS_HEADER, 'x-forwarded-for'];
 
-const digest = (text: string) => Buffer.from(sha256(text));
+const warnOfUntrustedProxy = once(() =>
+  log.warn(
+    'X-Forwarded-For came without the proxy secret, and is ignored. If a proxy is in front, its callers share one address in logs and sign-in limits until it sends BULKHEAD_PROXY_SECRET.',
+  ),
+);
 
 function isFromProxy({ proxy }: Settings, headers: IncomingHttpHeaders) {
   const sent = headers[SECRET_HEADER];
-  return (
-    proxy.secret !== undefined &&
-    typeof sent === 'string' &&
-    timingSafeEqual(digest(sent), digest(proxy.secret))
-  );
+  return proxy.secret !== undefined && typeof sent === 'string' && isSameSecret(sent, proxy.secret);
 }
 
 /** The last hop is the one that the proxy saw; the client may have written the others. */
 export function forwardedAddress(settings: Settings, headers: IncomingHttpHeaders): string | undefined {
-  if (!isFromProxy(settings, headers)) return undefined;
-  const address = String(headers['x-forwarded-for']).split(',').at(-1)?.trim() ?? '';
+  const hops = headers['x-forwarded-for'];
+  if (!hops) return undefined;
+  if (!isFromProxy(settings, headers)) return void warnOfUntrustedProxy();
+  const address = String(hops).split(',').at(-1)?.trim() ?? '';
   return isIP(address) ? address : undefined;
 }
 

@@ -8,6 +8,8 @@ import type { Settings } from '@/server/core/settings';
 export const randomSecret = () => randomBytes(32).toString('hex');
 
 export const TOKEN_PREFIX = 'bh_';
+/** Shown in place of the first characters of the bootstrap token, which an operator chose. */
+export const BOOTSTRAP_PREFIX = 'bootstrap';
 
 /** A token has 256 random bits, so a fast hash protects it as well as a slow one would. */
 export function newToken() {

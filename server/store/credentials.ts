@@ -5,7 +5,15 @@ import type { Database } from './database';
 import { withLists } from './tokens';
 
 const identity = {
-  select: { id: true, kind: true, name: true, email: true, deploymentRole: true, disabledAt: true },
+  select: {
+    id: true,
+    kind: true,
+    name: true,
+    email: true,
+    deploymentRole: true,
+    disabledAt: true,
+    vouchedAt: true,
+  },
 } as const;
 
 /** What `auth/` must look up before there is a Grant. Nothing is cached, so revoking acts at once. */
@@ -38,7 +46,7 @@ export function credentialStore({ read, write }: Database) {
     personBySubject: (issuer: string, subject: string) =>
       read.identity.findUnique({
         where: { issuer_subject: { issuer, subject } },
-        select: { ...identity.select, vouchedRoles: true, vouchedAt: true },
+        select: { ...identity.select, vouchedRoles: true },
       }),
 
     link: (hash: string) => read.link.findFirst({ where: { hash, expiresAt: { gt: new Date() } } }),

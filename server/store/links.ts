@@ -89,10 +89,15 @@ async function bestow(sql: Sql, link: Link, identityId: string): Promise<AuditEn
 export function linkStore(database: Database, grant: DeploymentGrant) {
   return {
     /** Replaces any earlier one, so only the link last printed works. */
-    createSetup: (secret: LinkSecret) =>
+    createSetup: (secret: LinkSecret, label: string | null = null) =>
       change(database, grant, async (sql) => {
         await sql.link.deleteMany({ where: { purpose: 'setup' } });
-        const { id } = await insert(sql, grant, { purpose: 'setup', deploymentRole: 'operator', ...secret });
+        const { id } = await insert(sql, grant, {
+          purpose: 'setup',
+          deploymentRole: 'operator',
+          label,
+          ...secret,
+        });
         return { value: undefined, audit: [{ target: id }] };
       }),
 

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { isExposedSetupLink } from '@/server/auth/first-start';
 import { provenGrant } from '@/server/auth/grants';
 import { hashPassword, newPassword } from '@/server/auth/passwords';
 import { actorOf } from '@/server/auth/principal';
@@ -22,7 +23,8 @@ async function open(
   purposes: readonly (typeof PURPOSES)[number][],
 ) {
   const link = await services.store.credentials.link(sha256(code));
-  if (link && purposes.includes(link.purpose)) return link;
+  if (link && purposes.includes(link.purpose) && !(await isExposedSetupLink(services.store, link)))
+    return link;
   await services.authenticator.countFailure(request.address);
   throw spentLink();
 }
