@@ -68,7 +68,12 @@ test('a push whose embedding fails exits non-zero and names the cause, and the n
   embedder.fault = () => undefined;
   const mended = await push();
   expect([mended.code, mended.json().pending]).toEqual([0, 0]);
-  expect(embedder.inputs().sort()).toEqual(Object.values(tenFiles).sort());
+  expect(
+    embedder
+      .inputs()
+      .filter((text) => text !== '.')
+      .sort(),
+  ).toEqual(Object.values(tenFiles).sort());
 });
 
 test('6,000 chunks stay within the caps of embedder and store, through one failure, each embedded once', async () => {

@@ -1,6 +1,7 @@
-import ky, { HTTPError } from 'ky';
+import { HTTPError } from 'ky';
 import { z } from 'zod';
 import type { Settings } from '@/server/core/settings';
+import { providerClient } from './provider-client';
 
 /** What one request may hold, which fits a context of 8,192 tokens with room for the answer. */
 export const CHAT_INPUT_CHARACTERS = 16_000;
@@ -31,11 +32,8 @@ export class ChatError extends Error {}
 export function chatModel({ provider: name, model, url, key }: NonNullable<Settings['chat']>) {
   const provider = PROVIDERS[name];
   const closing = new AbortController();
-  const client = ky.create({
-    prefix: url ?? provider.defaultUrl,
-    headers: key ? { authorization: `Bearer ${key}` } : {},
+  const client = providerClient(url ?? provider.defaultUrl, key, 1).extend({
     timeout: 120_000,
-    retry: { limit: 1, methods: ['post'], maxRetryAfter: 10_000 },
     signal: closing.signal,
   });
 

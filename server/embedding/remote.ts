@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { chunk } from 'es-toolkit';
-import ky, { HTTPError, type Options } from 'ky';
+import { HTTPError, type KyInstance } from 'ky';
 import { z } from 'zod';
 import { DeadlinePassed, withDeadline } from '@/server/core/deadline';
 import { StartupError } from '@/server/core/errors';
@@ -8,6 +8,7 @@ import type { Settings } from '@/server/core/settings';
 import { splitToFit } from '@/server/core/split';
 import { SEARCH_DEADLINE_MS } from '@/server/core/stall-guard';
 import { type Embedder, EmbedderError, TOO_SLOW } from './embedder';
+import { providerClient } from './provider-client';
 import { tokenWindow } from './tokenizer';
 
 const vector = z.array(z.number()).min(1);
@@ -30,24 +31,21 @@ const PROVIDERS = {
   },
 };
 
-type Patience = { deadlineMs: number; retry: Options['retry'] };
+type Patience = { deadlineMs: number; client: KyInstance };
 
-const BULK: Patience = {
-  deadlineMs: 120_000,
-  retry: { limit: 2, methods: ['post'], statusCodes: [408, 409, 429, 502, 503, 504], maxRetryAfter: 10_000 },
-};
-const QUERY: Patience = { deadlineMs: SEARCH_DEADLINE_MS, retry: 0 };
+const BULK_DEADLINE_MS = 120_000;
+/** Providers refuse empty input. */
+const LEAST_TEXT = '.';
 /** Statuses that one bad text can cause. */
-const INPUT_STATUSES = [400, 413, 422, 500];
+const INPUT_STATUSES = [400, 413, 422];
 
 /** Leaves the answer's body out: providers quote keys and input in it. */
-function explain(error: unknown) {
+async function explain(error: unknown, takesOtherText: () => Promise<boolean>) {
   if (error instanceof HTTPError) {
     const { status } = error.response;
-    return new EmbedderError(
-      `The embedder answered ${status}.`,
-      INPUT_STATUSES.includes(status) ? 'input' : 'outage',
-    );
+    // A 500 is an outage at OpenAI, but also what Ollama and llama.cpp say of a text that they cannot embed.
+    const isInput = INPUT_STATUSES.includes(status) || (status === 500 && (await takesOtherText()));
+    return new EmbedderError(`The embedder answered ${status}.`, isInput ? 'input' : 'outage');
   }
   if (error instanceof DeadlinePassed) return new EmbedderError(TOO_SLOW, 'outage');
   const unreadable = error instanceof z.ZodError || error instanceof SyntaxError;
@@ -62,35 +60,42 @@ export function remoteEmbedder(name: keyof typeof PROVIDERS, settings: Settings[
   if (!model)
     throw new StartupError(`Bad setting BULKHEAD_EMBED_MODEL: the ${name} provider needs a model name.`);
   const provider = PROVIDERS[name];
-  const client = ky.create({
-    prefix: url ?? provider.defaultUrl,
-    headers: key ? { authorization: `Bearer ${key}` } : {},
-  });
+  const clientWith = (retries: number) => providerClient(url ?? provider.defaultUrl, key, retries);
+  const patient = { deadlineMs: BULK_DEADLINE_MS, client: clientWith(2) };
+  const quick = { deadlineMs: SEARCH_DEADLINE_MS, client: clientWith(0) };
   const window = { tokens: windowTokens, tokenizerFolder: null };
   const closing = new AbortController();
   setMaxListeners(0, closing.signal);
   let lastOutage: string | null = null;
 
-  /** Providers refuse empty input. */
   function windowsOf(text: string) {
     const windows = [...splitToFit(text, tokenWindow(window))].filter((piece) => piece.trim() !== '');
-    return windows.length > 0 ? windows : ['.'];
+    return windows.length > 0 ? windows : [LEAST_TEXT];
   }
 
-  async function request(input: string[], { deadlineMs, retry }: Patience) {
+  function post(input: string[], { deadlineMs, client }: Patience) {
+    const json = { model, input, ...provider.options };
+    return withDeadline(
+      deadlineMs,
+      (signal) => client.post(provider.route, { json, signal, timeout: false }).json(),
+      closing.signal,
+    );
+  }
+
+  const takesOtherText = () =>
+    post([LEAST_TEXT], { ...patient, client: quick.client }).then(
+      () => true,
+      () => false,
+    );
+
+  async function request(input: string[], patience: Patience) {
     try {
-      const json = { model, input, ...provider.options };
-      const answer = await withDeadline(
-        deadlineMs,
-        // ky's own timeout ends with the headers, and a body can stall too.
-        (signal) => client.post(provider.route, { json, signal, retry, timeout: false }).json(),
-        closing.signal,
-      );
+      const answer = await post(input, patience);
       const vectors = z.array(vector).length(input.length).parse(provider.answer.parse(answer));
       lastOutage = null;
       return vectors.map((values) => Float32Array.from(values));
     } catch (error) {
-      const failure = explain(error);
+      const failure = await explain(error, async () => patience === quick || takesOtherText());
       if (failure.kind === 'outage') lastOutage = failure.message;
       throw failure;
     }
@@ -104,11 +109,11 @@ export function remoteEmbedder(name: keyof typeof PROVIDERS, settings: Settings[
     async embed(texts) {
       const windows = texts.map(windowsOf);
       const vectors: Float32Array[] = [];
-      for (const batch of chunk(windows.flat(), batchSize)) vectors.push(...(await request(batch, BULK)));
+      for (const batch of chunk(windows.flat(), batchSize)) vectors.push(...(await request(batch, patient)));
       return windows.map(({ length }) => vectors.splice(0, length));
     },
     async embedQuery(query) {
-      const [first] = await request(windowsOf(query).slice(0, 1), QUERY);
+      const [first] = await request(windowsOf(query).slice(0, 1), quick);
       if (!first) throw new Error('The embedder gave no vector.');
       return first;
     },
