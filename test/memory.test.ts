@@ -132,6 +132,22 @@ test('the end of a long memory, Chinese words, and text around NULs are found', 
   expect(tooLong.text).toContain('at most 1,000,000 characters');
 });
 
+test('a page too large to hold is refused with the limit that fits, and is handed over in pieces', async () => {
+  const heir = await server.tenant();
+  const agent = await server.agent(heir.slug);
+  for (const text of ['a', 'b', 'c']) await agent.remember(text, { sessionId: 'heavy' });
+  await server.sql("UPDATE Chunk SET byteCount = 30000000 WHERE repoSlug = 'heavy'");
+  const page = (caller, limit) => caller.trpc.memories.ofSession.query({ sessionId: 'heavy', limit });
+  await expect(page(agent, 100)).rejects.toThrow('ask for at most 2');
+  await server.operator.trpc.agents.remove.mutate({
+    tenant: heir.slug,
+    id: agent.identity.id,
+    privateContent: 'hand-over',
+    heir: heir.identity.id,
+  });
+  expect(await page(heir, 2)).toMatchObject({ total: 3, memories: [{ response: 'a' }, { response: 'b' }] });
+});
+
 test('a false stamp on a memory is recorded, and never believed', async () => {
   const [liar, victim] = [await server.tenant(), await server.tenant()];
   await expect(liar.remember('forged', { tenantId: victim.slug })).rejects.toThrow('Nothing was saved');

@@ -19,8 +19,9 @@ const OWN_RULES = Object.entries({
   gitlab: /\bgl(?:pat|dt|rt|ptt)-[\w-]{20,}/dg,
   google: /\bAIza[\w-]{35}/dg,
   huggingface: /\bhf_[A-Za-z0-9]{34}\b/dg,
-  stripe: /\b[sr]k_live_[A-Za-z0-9]{20,}/dg,
-  'url-password': /:\/\/[^\s/:@'"]{0,100}:(?![$<{%*]|pass(?:word)?@)([^\s/@'"]{4,200})@[\w[]/dgi,
+  'url-password':
+    /:\/\/[^\s/:'"]{0,100}:(?![$<{*]|%(?![\da-f]{2})|(?:%\w+%|pass|password|x-oauth-basic)@)([^\s/@'"]{4,200})@[\w[]/dgi,
+  'url-token': /:\/\/([\w-]{20,200}):x-oauth-basic@/dg,
   // The two halves of a key that is very long, cut short, or split between a client's records.
   privatekey: new RegExp(
     String.raw`-----BEGIN ${KEY_LABEL}(?:\s|\\[rn]|[\w-]{1,20}: .{0,100}\n){0,40}(?:${KEY_LINE})+`,
@@ -32,6 +33,11 @@ const OWN_RULES = Object.entries({
   ),
 });
 
+/** A comment must not switch rules off, and the rules for URLs take the host and the code after it too. */
+const UNUSED_RULES = ['filter-comments', 'basicauth', 'database-connection-string'];
+/** Names that the preset takes for tokens, such as `xapp-status-icon` and npm's own variables. */
+const LOOKALIKE = /^(?:x[a-z]{3}-[a-z-]+|npm_[a-z\d]*_\w*)$/i;
+
 interface Report {
   message: { id: string; values: unknown[] };
   range: [number, number];
@@ -40,12 +46,9 @@ type Scanner = { file?(source: { content: string; filePath: string; ext: string 
 
 let reports: (Report & { rule: string })[] = [];
 
-/**
- * The preset's rules run without secretlint's engine, which keeps timings of every call for good and lets a
- * comment in the file switch rules off.
- */
+/** The preset's rules run without secretlint's engine, which keeps timings of every call for good. */
 const scanners = rules
-  .filter(({ meta }) => !meta.id.endsWith('filter-comments'))
+  .filter(({ meta }) => !UNUSED_RULES.some((rule) => meta.id.endsWith(rule)))
   .map((creator) => {
     const rule = creator.meta.id.replace('@secretlint/secretlint-rule-', '');
     const context = {
@@ -60,7 +63,7 @@ function presetFindings(content: string, filePath: string): Finding[] {
   // With no `ext`, no rule opens the path on this machine or condemns a whole file.
   for (const scanner of scanners) scanner.file?.({ content, filePath, ext: '' });
   return reports.flatMap(({ rule, message: { id, values }, range: [from, to] }) => {
-    if (id === 'AWSAccountID') return [];
+    if (id === 'AWSAccountID' || LOOKALIKE.test(content.slice(from, to))) return [];
     // Some rules give a range that starts at the secret's label and so ends before the secret does.
     const quoted = values.find((value) => typeof value === 'string' && value.length === to - from);
     const start = typeof quoted === 'string' ? Math.max(from, content.indexOf(quoted, from)) : from;

@@ -1,3 +1,4 @@
+import { pick } from 'es-toolkit';
 import type { Visibility } from '@/server/core/access';
 import type { GrantedScope, TenantGrant } from '@/server/core/grant';
 import { randomId, sha256 } from '@/server/core/ids';
@@ -8,6 +9,8 @@ import type { Indexer } from '@/server/ingest/indexer';
 import type { Search } from '@/server/search/search';
 import type { Store } from '@/server/store/store';
 import { type Claims, judgeMemoryClaims } from './claims';
+import { withoutSecrets } from './masking';
+import { summaryFields } from './summary-fields';
 
 interface Parts {
   store: Store;
@@ -26,6 +29,17 @@ interface Recall {
 
 /** Long enough for a memory that was saved just now to get its vector, also behind a step of a push. */
 const FRESHNESS_WAIT_MS = 3000;
+
+const INTERACTION_FIELDS = [
+  'prompt',
+  'thought',
+  'response',
+  'agent',
+  'model',
+  'amountToolCalls',
+  'toolsUsed',
+] as const;
+const SUMMARY_FIELDS = summaryFields.keyof().options;
 
 const todaysSession = ({ actor }: TenantGrant) =>
   `${new Date().toISOString().slice(0, 10)}-${actor.id.slice(-8)}`;
@@ -55,6 +69,7 @@ export function createMemory({ store, indexer, keywords, search }: Parts) {
       const id = idempotencyKey
         ? `memory_${sha256(JSON.stringify([stamp.tenantId, stamp.originId, stamp.visibility, idempotencyKey])).slice(0, 24)}`
         : randomId('memory');
+      const masked = await withoutSecrets(pick(sent, INTERACTION_FIELDS));
       const provenance = {
         sessionId,
         originId: stamp.originId,
@@ -63,21 +78,20 @@ export function createMemory({ store, indexer, keywords, search }: Parts) {
       };
       const { scope, row } = await store
         .memoryWriter(grant)
-        .add(stamp.visibility, memoryRow(id, sent, provenance));
+        .add(stamp.visibility, memoryRow(id, masked.fields, provenance));
       indexer.wake(scope);
-      return { row, visibility: scope.visibility, warnings };
+      return { row, visibility: scope.visibility, warnings: [...warnings, ...masked.warnings] };
     },
 
     async summarise(
       grant: TenantGrant,
       sent: Omit<Summary, 'memoryCount'> & Claims & { visibility: Visibility; sessionId: string },
     ) {
-      const { stamp } = await stampFor(grant, sent);
-      const { title, summary, category, quality, productivity, impact, complexity, technologies } = sent;
-      const fields = { title, summary, category, quality, productivity, impact, complexity, technologies };
-      const saved = await store.memoryWriter(grant).summarise(stamp, sent.sessionId, fields);
+      const { stamp, warnings } = await stampFor(grant, sent);
+      const masked = await withoutSecrets(pick(sent, SUMMARY_FIELDS));
+      const saved = await store.memoryWriter(grant).summarise(stamp, sent.sessionId, masked.fields);
       indexer.wake(saved.scope);
-      return saved;
+      return { ...saved, warnings: [...warnings, ...masked.warnings] };
     },
 
     purgeSession: (grant: TenantGrant, sessionId: string, scopeId?: string) =>

@@ -31,11 +31,15 @@ function transcriptOf(rows: MemoryRow[]) {
   return turns.join('\n\n');
 }
 
-/** A long session is read in parts, each with the summary so far, so none of it is cut off. */
-async function summarise(chat: ChatModel, rows: MemoryRow[]) {
-  let summary: ReturnType<typeof summaryFields.parse> | undefined;
+async function* partsOf(pages: AsyncIterable<MemoryRow[]>) {
   const byLength = { tokens: (CHAT_INPUT_CHARACTERS - EARLIER_CHARACTERS) / 10, count: () => 0 };
-  for (const part of splitToFit(transcriptOf(rows), byLength)) {
+  for await (const rows of pages) yield* splitToFit(transcriptOf(rows), byLength);
+}
+
+/** A long session is read in parts, each with the summary so far, so none of it is cut off. */
+async function summarise(chat: ChatModel, pages: AsyncIterable<MemoryRow[]>) {
+  let summary: ReturnType<typeof summaryFields.parse> | undefined;
+  for await (const part of partsOf(pages)) {
     const earlier = summary
       ? `Summary of the earlier part: ${summary.summary.slice(0, EARLIER_CHARACTERS).toWellFormed()}\n\n`
       : '';
@@ -57,10 +61,9 @@ export function createSummariser({ store, indexer, chat, idleMs, backgroundGrant
       if (!scope || resting.has(`${scopeId} ${id}`)) continue;
       try {
         const session = store.sessionSummaries(grant, scope, id);
-        const rows = await session.memories();
-        const [summary, last] = [await summarise(chat, rows), rows.at(-1)];
-        if (summary && last)
-          await session.save({ ...summary, memoryCount: rows.length }, { lastAt: last.ingestedAt });
+        const { memoryCount, lastAt, pages } = await session.memories();
+        const summary = await summarise(chat, pages);
+        if (summary && lastAt) await session.save({ ...summary, memoryCount }, { lastAt });
         indexer.wake(scope);
       } catch (error) {
         resting.set(`${scopeId} ${id}`, true);

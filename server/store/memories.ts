@@ -5,6 +5,7 @@ import { type GrantedScope, isInPerson, type TenantGrant } from '@/server/core/g
 import { MEMORY_KIND, type MemoryRow, type Summary, summaryId, summaryRow } from '@/server/core/memory';
 import type { Stamp } from '@/server/core/stamp';
 import { change } from './change';
+import { CHUNK_SIZE, listedChunks } from './chunk-pages';
 import type { Database, Sql } from './database';
 import { deleteMemories, memoriesMatching, putMemories } from './memory-rows';
 import { readableScopes, writableScope } from './scopes';
@@ -128,11 +129,18 @@ export const sessionSummaries = (
   scope: GrantedScope,
   sessionId: string,
 ) => ({
-  memories: () =>
-    database.read.chunk.findMany({
+  async memories() {
+    const list = await database.read.chunk.findMany({
       where: { scopeId: scope.id, repoSlug: sessionId, kind: MEMORY_KIND },
+      select: { ...CHUNK_SIZE, ingestedAt: true },
       orderBy: [{ ingestedAt: 'asc' }, { seq: 'asc' }],
-    }),
+    });
+    return {
+      memoryCount: list.length,
+      lastAt: list.at(-1)?.ingestedAt,
+      pages: listedChunks(database.read, scope.id, list),
+    };
+  },
 
   /** Dropped if the session changed while the model wrote: it might repeat a memory that has been deleted. */
   save: (summary: Summary, seen: { lastAt: Date }) =>

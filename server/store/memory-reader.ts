@@ -1,4 +1,4 @@
-import { notFound } from '@/server/core/errors';
+import { badField, notFound } from '@/server/core/errors';
 import type { GrantedScope, TenantGrant } from '@/server/core/grant';
 import {
   MEMORY_KIND,
@@ -22,6 +22,21 @@ interface Window {
 /** Every id that starts with the prefix, as a range that the index can seek: a backquote follows the underscore. */
 const SUMMARY_IDS = { gte: SUMMARY_PREFIX, lt: `${SUMMARY_PREFIX.slice(0, -1)}\`` };
 
+const MOST_PAGE_MIB = 64;
+
+/** A shorter page than was asked for would make a client that steps by its limit skip memories. */
+function refuseLargePage(sizes: { byteCount: number }[]) {
+  let bytes = 0;
+  for (const [fitting, { byteCount }] of sizes.entries()) {
+    bytes += byteCount;
+    if (bytes > MOST_PAGE_MIB * 2 ** 20)
+      throw badField(
+        'limit',
+        `limit: this page would pass ${MOST_PAGE_MIB} MiB, so ask for at most ${fitting}`,
+      );
+  }
+}
+
 /** Reads memories from the scopes that the Grant reaches, or from one of them. */
 export async function memoryReader({ read: sql }: Database, grant: TenantGrant, scopeId?: string) {
   const scopes = (await readableScopes(sql, grant, 'memory')).filter(({ id }) => id === (scopeId ?? id));
@@ -31,12 +46,9 @@ export async function memoryReader({ read: sql }: Database, grant: TenantGrant, 
 
   async function window(filter: Prisma.ChunkWhereInput, order: Prisma.SortOrder, { offset, limit }: Window) {
     const where = { ...filter, ...inScopes };
-    const rows = await sql.chunk.findMany({
-      where,
-      orderBy: [{ ingestedAt: order }, { seq: order }],
-      skip: offset,
-      take: limit,
-    });
+    const page = { where, orderBy: [{ ingestedAt: order }, { seq: order }], skip: offset, take: limit };
+    refuseLargePage(await sql.chunk.findMany({ ...page, select: { byteCount: true } }));
+    const rows = await sql.chunk.findMany(page);
     return {
       rows: rows.flatMap((row) => stamped(scopeOf(row), [row])),
       total: await sql.chunk.count({ where }),

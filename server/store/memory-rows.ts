@@ -4,11 +4,11 @@ import type { ScopeKey } from '@/server/core/grant';
 import type { MemoryMatch } from '@/server/core/journal-entry';
 import { MEMORY_KIND, type MemoryRow, summaryId } from '@/server/core/memory';
 import { encodeRow } from '@/server/core/rows';
+import { chunkPages } from './chunk-pages';
 import { findInSlices, inSlices, type Sql } from './database';
 import { draftOf } from './journal-draft';
 import { ScopeEdit } from './scope-edit';
 import { ensureScope } from './scopes';
-import { inPages } from './tables';
 import { copyVectors } from './vector-rows';
 
 /** Sets sessions' counts from their rows. Without a list, every session of the scope. */
@@ -122,7 +122,7 @@ export async function moveMemories(sql: Sql, scope: ScopeKey, heirId: string, re
   // A replay may find other sessions there, and later entries use the names that were given at first.
   const renamed = renamedAtFirst ?? intersection(await sessionsOf(scope), await sessionsOf(heir));
   const taken = new Set(renamed);
-  for await (const rows of inPages(sql.chunk.findMany, { scopeId: scope.id }, 'seq')) {
+  for await (const rows of chunkPages(sql, scope.id)) {
     const moved = rows.map((row) => {
       if (!taken.has(row.repoSlug)) return row;
       const repoSlug = `${row.repoSlug}-${scope.ownerId.slice(-6)}`;

@@ -19,6 +19,7 @@ import {
   recallInput,
   sessionId,
   stampFields,
+  warnings,
 } from './schemas';
 
 const text = z.string().regex(/[^\s\0]/, 'must not be blank');
@@ -37,7 +38,7 @@ export const memories = router({
     event: 'memory.add',
     tool: memoryTool(
       'add_memory',
-      'Saves one turn of your work, so that you can find it in any later session. Once this answers, the memory is safe on disk.',
+      'Saves one turn of your work, so that you can find it in any later session. Once this answers, the memory is safe on disk. Keys and tokens in it are masked.',
     ),
   })
     .input(
@@ -64,7 +65,7 @@ export const memories = router({
         visibility: z.enum(VISIBILITIES),
         message: z.string(),
         mailbox: z.null(),
-        warnings: z.array(z.string()),
+        warnings,
       }),
     )
     .mutation(async ({ ctx, input }) => {

@@ -37,6 +37,10 @@ export const stampFields = {
   originAgentIdentity: z.unknown().optional().describe('Leave it out: the server always stamps the caller.'),
 };
 
+export const warnings = z
+  .array(z.string())
+  .describe('Secrets that were masked, and claims that were overwritten.');
+
 export const recallInput = z.object({
   query: queryText,
   nResults: z.int().min(1).max(LIMITS.searchResults).default(10),

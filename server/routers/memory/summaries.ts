@@ -16,6 +16,7 @@ import {
   sessionId,
   stampFields,
   summaryOutput,
+  warnings,
 } from './schemas';
 
 const category = z.enum(SUMMARY_CATEGORIES).optional();
@@ -32,10 +33,10 @@ export const summaries = router({
     ),
   })
     .input(summaryFields.extend({ sessionId, ...stampFields }))
-    .output(summaryOutput)
+    .output(summaryOutput.extend({ warnings }))
     .mutation(async ({ ctx, input }) => {
-      const { scope, row } = await ctx.services.memory.summarise(ctx.grant, input);
-      return presentSummary({ ...row, scopeId: scope.id, visibility: scope.visibility });
+      const { scope, row, warnings } = await ctx.services.memory.summarise(ctx.grant, input);
+      return { ...presentSummary({ ...row, scopeId: scope.id, visibility: scope.visibility }), warnings };
     }),
 
   list: inOwnTenant({
