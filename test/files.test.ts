@@ -110,6 +110,7 @@ test('pushed source gives a class hierarchy across files and languages', async (
   await tenant.push({
     'a.py': 'class Tide: pass\nclass Neap(Tide): pass\n',
     'b.ts': 'class Low extends Neap {}\n',
+    'c.ts': 'class Low extends Voltage {}\n',
   });
   expect(await tenant.trpc.documents.classHierarchy.query({ root: 'Tide' })).toEqual({
     Tide: null,

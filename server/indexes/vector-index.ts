@@ -55,11 +55,11 @@ export class VectorIndex {
     this.limits = chroma.limits;
   }
 
-  /** `exhausted` says that asking for more would find no more. */
+  /** `exhausted` says that asking for more would find no more, and `isCapped` that Chroma's quota is why. */
   async search(model: string, scope: GrantedScope, vector: Float32Array, filter: ChunkFilter, limit: number) {
     const allowed = narrow(filter, scope.repos);
     const { collectionId } = scope;
-    if (!collectionId || allowsNothing(allowed)) return { hits: [], exhausted: true };
+    if (!collectionId || allowsNothing(allowed)) return { hits: [], exhausted: true, isCapped: false };
     const name = collectionName(this.layout, model, scope);
     const own = conditionsIn(name, scope);
     const nResults = Math.min(limit, this.limits.results);
@@ -91,6 +91,7 @@ export class VectorIndex {
     return {
       hits: found.slice(0, nResults).flatMap(hitOf),
       exhausted: found.length < nResults || nResults < limit,
+      isCapped: found.length >= nResults && nResults < limit,
     };
   }
 

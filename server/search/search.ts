@@ -38,6 +38,9 @@ interface Parts {
 /** How many candidates each index is asked for. Depth grows while the re-check leaves the answer short. */
 const DEPTH = { leastForFusion: 60, growth: 4, most: 4000 };
 
+const CAPPED =
+  "The vector index's quota ended this search early, so there may be more matches. Narrow its filters.";
+
 /** Reads hits back from SQL, best first, until the answer is full. What SQL does not confirm is dropped. */
 async function confirm(reader: ChunkReader, hits: Hit[], request: SearchRequest) {
   const { limit, onePerFile } = request;
@@ -82,6 +85,7 @@ export function createSearch({ store, embedder, vectors, keywords, onVectorsLost
     const reader = await store.chunks(grant, request.substrate, request.onlyIn);
     if (allowsNothing(request)) return { results: [], degradedReason: null };
     let vectorFailure: string | undefined;
+    let wasCapped = false;
 
     async function byVector(depth: number) {
       if (!queryVector || vectorFailure) return undefined;
@@ -90,6 +94,7 @@ export function createSearch({ store, embedder, vectors, keywords, onVectorsLost
         const found = await Promise.all(
           reader.scopes.map((scope) => vectors.search(embedder.model(), scope, vector, request, depth)),
         );
+        wasCapped = found.some(({ isCapped }) => isCapped);
         return {
           hits: bestFirst(found.flatMap(({ hits }) => hits)),
           exhausted: found.every(({ exhausted }) => exhausted),
@@ -132,7 +137,8 @@ export function createSearch({ store, embedder, vectors, keywords, onVectorsLost
       const { hits, exhausted } = await rank(Math.min(depth, DEPTH.most));
       const results = await confirm(reader, hits, request);
       if (results.length === limit || exhausted || depth >= DEPTH.most) {
-        return { results, degradedReason: vectorFailure ?? (await backlog) };
+        const shortfall = wasCapped && results.length < limit ? CAPPED : undefined;
+        return { results, degradedReason: vectorFailure ?? shortfall ?? (await backlog) };
       }
     }
   }
