@@ -37,7 +37,6 @@ export function createPages(settings: Settings) {
       dir: PACKAGE_ROOT,
       hostname: settings.host,
       port: settings.port,
-      quiet: true,
       httpServer,
     });
     await app.prepare();
