@@ -31,22 +31,23 @@ const PROVIDERS = {
   },
 };
 
-type Patience = { deadlineMs: number; client: KyInstance };
-
 const BULK_DEADLINE_MS = 120_000;
 /** Providers refuse empty input. */
 const LEAST_TEXT = '.';
 /** Statuses that one bad text can cause. */
 const INPUT_STATUSES = [400, 413, 422];
 
+const statusOf = (error: unknown) => (error instanceof HTTPError ? error.response.status : undefined);
+
 /** Leaves the answer's body out: providers quote keys and input in it. */
-async function explain(error: unknown, takesOtherText: () => Promise<boolean>) {
-  if (error instanceof HTTPError) {
-    const { status } = error.response;
-    // A 500 is an outage at OpenAI, but also what Ollama and llama.cpp say of a text that they cannot embed.
-    const isInput = INPUT_STATUSES.includes(status) || (status === 500 && (await takesOtherText()));
-    return new EmbedderError(`The embedder answered ${status}.`, isInput ? 'input' : 'outage');
-  }
+function explain(error: unknown, inputStatuses = INPUT_STATUSES) {
+  if (error instanceof EmbedderError) return error;
+  const status = statusOf(error);
+  if (status)
+    return new EmbedderError(
+      `The embedder answered ${status}.`,
+      inputStatuses.includes(status) ? 'input' : 'outage',
+    );
   if (error instanceof DeadlinePassed) return new EmbedderError(TOO_SLOW, 'outage');
   const unreadable = error instanceof z.ZodError || error instanceof SyntaxError;
   return new EmbedderError(
@@ -61,8 +62,10 @@ export function remoteEmbedder(name: keyof typeof PROVIDERS, settings: Settings[
     throw new StartupError(`Bad setting BULKHEAD_EMBED_MODEL: the ${name} provider needs a model name.`);
   const provider = PROVIDERS[name];
   const clientWith = (retries: number) => providerClient(url ?? provider.defaultUrl, key, retries);
-  const patient = { deadlineMs: BULK_DEADLINE_MS, client: clientWith(2) };
-  const quick = { deadlineMs: SEARCH_DEADLINE_MS, client: clientWith(0) };
+  const [patient, hasty] = [clientWith(2), clientWith(0)];
+  const patientBut500 = patient.extend({
+    retry: { shouldRetry: ({ error }) => (statusOf(error) === 500 ? false : undefined) },
+  });
   const window = { tokens: windowTokens, tokenizerFolder: null };
   const closing = new AbortController();
   setMaxListeners(0, closing.signal);
@@ -73,7 +76,7 @@ export function remoteEmbedder(name: keyof typeof PROVIDERS, settings: Settings[
     return windows.length > 0 ? windows : [LEAST_TEXT];
   }
 
-  function post(input: string[], { deadlineMs, client }: Patience) {
+  function post(client: KyInstance, input: string[], deadlineMs = BULK_DEADLINE_MS) {
     const json = { model, input, ...provider.options };
     return withDeadline(
       deadlineMs,
@@ -82,20 +85,27 @@ export function remoteEmbedder(name: keyof typeof PROVIDERS, settings: Settings[
     );
   }
 
-  const takesOtherText = () =>
-    post([LEAST_TEXT], { ...patient, client: quick.client }).then(
-      () => true,
-      () => false,
-    );
-
-  async function request(input: string[], patience: Patience) {
+  /** A 500 is an outage at OpenAI, but some servers say it of a text that they cannot embed. Another text tells. */
+  async function postBatch(input: string[]) {
     try {
-      const answer = await post(input, patience);
+      return await post(patientBut500, input);
+    } catch (error) {
+      if (statusOf(error) !== 500) throw error;
+      await post(patient, [LEAST_TEXT]);
+      return post(hasty, input).catch((again) => Promise.reject(explain(again, [...INPUT_STATUSES, 500])));
+    }
+  }
+
+  const postQuery = (input: string[]) => post(hasty, input, SEARCH_DEADLINE_MS);
+
+  async function request(input: string[], send: typeof postQuery) {
+    try {
+      const answer = await send(input);
       const vectors = z.array(vector).length(input.length).parse(provider.answer.parse(answer));
       lastOutage = null;
       return vectors.map((values) => Float32Array.from(values));
     } catch (error) {
-      const failure = await explain(error, async () => patience === quick || takesOtherText());
+      const failure = explain(error);
       if (failure.kind === 'outage') lastOutage = failure.message;
       throw failure;
     }
@@ -109,11 +119,12 @@ export function remoteEmbedder(name: keyof typeof PROVIDERS, settings: Settings[
     async embed(texts) {
       const windows = texts.map(windowsOf);
       const vectors: Float32Array[] = [];
-      for (const batch of chunk(windows.flat(), batchSize)) vectors.push(...(await request(batch, patient)));
+      for (const batch of chunk(windows.flat(), batchSize))
+        vectors.push(...(await request(batch, postBatch)));
       return windows.map(({ length }) => vectors.splice(0, length));
     },
     async embedQuery(query) {
-      const [first] = await request(windowsOf(query).slice(0, 1), quick);
+      const [first] = await request(windowsOf(query).slice(0, 1), postQuery);
       if (!first) throw new Error('The embedder gave no vector.');
       return first;
     },
