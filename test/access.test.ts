@@ -101,6 +101,11 @@ test('pages carry a strict policy with a fresh nonce', async () => {
   expect(first.get('x-content-type-options')).toBe('nosniff');
 });
 
+test('a page whose path cannot be decoded is a bad request', async () => {
+  for (const path of ['/t/%E0%A4%A', '/api/auth/%'])
+    expect((await fetch(server.url + path)).status).toBe(400);
+});
+
 test('the set-up link works once, one operator always remains, and the host can restore access', async () => {
   const own = await ownServer({ BULKHEAD_BOOTSTRAP_TOKEN: '' });
   const signUp = (url, email) =>

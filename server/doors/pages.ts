@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { type IncomingMessage, Server, type ServerResponse } from 'node:http';
-import { once } from 'es-toolkit';
+import { attempt, once } from 'es-toolkit';
 import type { RequestOrigin } from '@/server/core/grant';
 import { PACKAGE_ROOT } from '@/server/core/package-files';
 import { signInRequests } from '@/server/core/request-context';
@@ -45,6 +45,12 @@ export function createPages(settings: Settings) {
 
   return async (path: string, request: IncomingMessage, response: ServerResponse, origin: RequestOrigin) => {
     const { method = '', headers } = request;
+    // Next.js would answer with a 500, and log nothing.
+    if (attempt(() => decodeURIComponent(path))[0])
+      return sendJson(response, 400, {
+        message: 'The path is not valid percent-encoding.',
+        code: 'BAD_REQUEST',
+      });
     // Pages only render: there are no server actions, so nothing but sign-in takes a body.
     if (!['GET', 'HEAD'].includes(method)) {
       // next-auth has a route that writes anyone's text to the log.
