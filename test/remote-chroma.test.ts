@@ -58,13 +58,14 @@ describe.each(LAYOUTS)('behind TLS, a token and quotas, in the %s layout', (layo
     expect([filtered.degraded, wanted]).toEqual([false, expect.arrayContaining(pathsOf(filtered.results))]);
     // Chroma's graph search is approximate. One unfiltered query would find about 9 of the 20.
     expect(filtered.results.length).toBeGreaterThanOrEqual(15);
-    // Too many values to split: the re-check does the filtering, and Chroma's 300 results do not reach the end.
+    // Too many values to split: the re-check does the filtering, and asks deeper, up to Chroma's 300 results.
     const kinds = Array.from({ length: 20 }, (_, at) => `kind${at}`);
     expect(await byMeaning(tenant, 'anchor', { paths: wanted, kinds, limit: 100 })).toMatchObject({
-      degraded: true,
-      degradedReason: expect.stringContaining('quota'),
+      degraded: false,
       results: [],
     });
+    const wide = { paths: wanted, kinds: ['doc-section', ...kinds.slice(2)], limit: 100 };
+    expect((await byMeaning(tenant, 'anchor', wide)).degradedReason).toContain('quota');
     const deep = await byMeaning(tenant, 'anchor', { limit: 100 });
     expect([deep.degraded, deep.results.length]).toEqual([false, 100]);
 
