@@ -1,15 +1,17 @@
-import { sumBy } from 'es-toolkit';
+import { chunk, sumBy } from 'es-toolkit';
 import type { Visibility } from '@/server/core/access';
 import { badField, notFound, Refusal } from '@/server/core/errors';
 import { type GrantedScope, isInPerson, type TenantGrant } from '@/server/core/grant';
 import { MEMORY_KIND, type MemoryRow, type Summary, summaryId, summaryRow } from '@/server/core/memory';
 import type { Stamp } from '@/server/core/stamp';
 import { change } from './change';
-import { CHUNK_SIZE, listedChunks } from './chunk-pages';
 import type { Database, Sql } from './database';
 import { deleteMemories, memoriesMatching, putMemories } from './memory-rows';
 import { readableScopes, writableScope } from './scopes';
 import { memoriesOf, requireWritable } from './usage';
+
+/** Each may hold a million characters. */
+const MEMORIES_READ_AT_ONCE = 50;
 
 /** Session names may say what a session is about, so the audit log leaves them out. */
 const auditTarget = ({ visibility }: GrantedScope) => `${visibility} memories`;
@@ -130,16 +132,21 @@ export const sessionSummaries = (
   sessionId: string,
 ) => ({
   async memories() {
+    const where = { scopeId: scope.id, repoSlug: sessionId, kind: MEMORY_KIND };
+    const orderBy = [{ ingestedAt: 'asc' as const }, { seq: 'asc' as const }];
     const list = await database.read.chunk.findMany({
-      where: { scopeId: scope.id, repoSlug: sessionId, kind: MEMORY_KIND },
-      select: { ...CHUNK_SIZE, ingestedAt: true },
-      orderBy: [{ ingestedAt: 'asc' }, { seq: 'asc' }],
+      where,
+      orderBy,
+      select: { seq: true, ingestedAt: true },
     });
-    return {
-      memoryCount: list.length,
-      lastAt: list.at(-1)?.ingestedAt,
-      pages: listedChunks(database.read, scope.id, list),
-    };
+    async function* pages() {
+      for (const seqs of chunk(
+        list.map(({ seq }) => seq),
+        MEMORIES_READ_AT_ONCE,
+      ))
+        yield await database.read.chunk.findMany({ where: { ...where, seq: { in: seqs } }, orderBy });
+    }
+    return { memoryCount: list.length, lastAt: list.at(-1)?.ingestedAt, pages: pages() };
   },
 
   /** Dropped if the session changed while the model wrote: it might repeat a memory that has been deleted. */

@@ -4,11 +4,11 @@ import type { ScopeKey } from '@/server/core/grant';
 import type { MemoryMatch } from '@/server/core/journal-entry';
 import { MEMORY_KIND, type MemoryRow, summaryId } from '@/server/core/memory';
 import { encodeRow } from '@/server/core/rows';
-import { chunkPages } from './chunk-pages';
 import { findInSlices, inSlices, type Sql } from './database';
 import { draftOf } from './journal-draft';
 import { ScopeEdit } from './scope-edit';
 import { ensureScope } from './scopes';
+import { chunkPages } from './tables';
 import { copyVectors } from './vector-rows';
 
 /** Sets sessions' counts from their rows. Without a list, every session of the scope. */
