@@ -139,7 +139,7 @@ test('while embedding fails, pushes and search say so, and progress follows the 
   page,
 }) => {
   const embedder = await startMockEmbedder();
-  embedder.fault = () => 500;
+  embedder.fault = () => 400;
   const server = await TestServer.start(embedder.settings);
   try {
     const agent = await server.tenant();
@@ -149,7 +149,7 @@ test('while embedding fails, pushes and search say so, and progress follows the 
     await page.goto(`${server.url}/t/${agent.slug}/pushes`);
     await expect(page.getByRole('progressbar', { name: '1 chunk to embed' })).toBeVisible();
     await page.getByText('Show failures').click();
-    await expect(page.getByText('repo: tides.md: The embedder answered 500.')).toBeVisible();
+    await expect(page.getByText('repo: tides.md: The embedder answered 400.')).toBeVisible();
     await expect(page.getByRole('table')).not.toContainText('Completed');
     await expectUsable(page, 'pushes-stalled');
 

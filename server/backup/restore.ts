@@ -102,13 +102,24 @@ async function restoreTenant(
   return { ...counts, memoriesDeletedSince: rebuild.deletedSince.size };
 }
 
-/** Where a stream's journal ends now, with all of it written. */
-const liveSeqOf = (parts: BackupParts, grant: DeploymentGrant) => async (stream: string) => {
-  const { journal, loader } = parts.store;
-  const seq = Math.max(await loader(grant).seqOf(stream), journal?.heads.get(stream)?.seq ?? 0);
+/** Rebuilds up to where each stream of the running database ends. */
+async function rebuildLive(
+  { store: { journal, loader }, vault }: BackupParts,
+  grant: DeploymentGrant,
+  scratch: Scratch,
+  request: RestoreRequest,
+  progress: Progress,
+) {
+  // On PostgreSQL a new tenant's stream is not in the journal until this is done.
   await journal?.flush();
-  return seq;
-};
+  return rebuildAll(vault, scratch, request, progress, {
+    async exactly(stream) {
+      const seq = Math.max(await loader(grant).seqOf(stream), journal?.heads.get(stream)?.seq ?? 0);
+      await journal?.flush();
+      return seq;
+    },
+  });
+}
 
 export const previewRestore = (
   parts: BackupParts,
@@ -118,9 +129,7 @@ export const previewRestore = (
 ): Promise<RestoreReport> =>
   parts.vault.withScratch(async (scratch) => {
     const progress = new Progress(undefined, stopping);
-    const { tenants, account } = await rebuildAll(parts.vault, scratch, request, progress, {
-      exactly: liveSeqOf(parts, grant),
-    });
+    const { tenants, account } = await rebuildLive(parts, grant, scratch, request, progress);
     const counts = [];
     for (const rebuild of tenants)
       counts.push(
@@ -142,9 +151,13 @@ export const runRestore = (
   parts.vault.withScratch(async (scratch) => {
     const { store, vault } = parts;
     const { grant, progress, earlier } = run;
-    const { deployment, tenants, catchUp, account } = await rebuildAll(vault, scratch, request, progress, {
-      exactly: liveSeqOf(parts, grant),
-    });
+    const { deployment, tenants, catchUp, account } = await rebuildLive(
+      parts,
+      grant,
+      scratch,
+      request,
+      progress,
+    );
     const safetyBackup =
       earlier?.safetyBackup ??
       (await takeBackup(store, vault.archive, grant, { kind: 'safety', tenant: request.tenant }, progress))
