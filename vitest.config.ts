@@ -6,8 +6,8 @@ export default defineConfig({
   test: {
     include: ['{test,server,cli}/**/*.test.ts'],
     globalSetup: 'test/support/warm-cache.ts',
-    // Each file starts real servers, which use every core by themselves.
-    maxWorkers: 2,
+    // Each file starts real servers, which use every core by themselves, but also wait on timers and the disk.
+    maxWorkers: 3,
     testTimeout: 120_000,
     hookTimeout: 120_000,
     expect: { poll: { timeout: 60_000, interval: 100 } },

@@ -8,7 +8,7 @@ const TEXT_FILE = /(?<!\.min)\.(md|ts|js|mjs)$/;
 const PIECES_PER_FILE = 40;
 
 /** Real code and prose: the installed packages' files, in an order that is mixed but always the same. */
-export function* packageFiles() {
+function* packageFiles() {
   const root = join(ROOT, 'node_modules');
   const entries = readdirSync(root, { recursive: true, withFileTypes: true }).filter(
     (entry) => entry.isFile() && TEXT_FILE.test(entry.name),

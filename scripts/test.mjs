@@ -1,7 +1,8 @@
 import './build.mjs';
 import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { systemBrowser } from './browser.mjs';
-import { fail, run, runTool } from './steps.mjs';
+import { fail, ROOT, run, runTool } from './steps.mjs';
 
 const PLAYWRIGHT = '@playwright/test/cli.js';
 
@@ -21,6 +22,9 @@ function installBrowser() {
     run('apt-get', ['install', '-qq', '--no-install-recommends', 'chromium'], env);
   return byApt || runTool(PLAYWRIGHT, ['install', 'chromium']);
 }
+
+// The tests start hundreds of processes, which then need not each compile the same code.
+process.env.NODE_COMPILE_CACHE = join(ROOT, 'node_modules/.cache/compiled');
 
 const unitsPass = runTool('vitest/vitest.mjs', ['run']);
 if (!(await hasBrowser()) && !installBrowser())

@@ -4,7 +4,7 @@ import type { Grant, TenantGrant } from '@/server/core/grant';
 import { DAY_MS, fromNow } from '@/server/core/time';
 import type { TokenTerms } from '@/server/store/tokens';
 
-export const DEFAULT_TOKEN_DAYS = 365;
+const DEFAULT_TOKEN_DAYS = 365;
 
 /** Left out, it is a year; null is never. A token cannot issue one that outlives it. */
 export function expiryFor({ credential }: Grant, asked: Date | null | undefined): Date | null {

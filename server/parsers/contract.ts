@@ -5,12 +5,12 @@ export interface ParserFile {
   content: string;
 }
 
-export interface ParserContext {
+interface ParserContext {
   tenantContext: { tenantId: string; repoSlug: string };
 }
 
 /** The part of a `parsed-chunk-v1` record that is a parser's to decide. */
-export interface ParserPiece {
+interface ParserPiece {
   content: string;
   name?: string;
   kind?: string;
@@ -22,7 +22,7 @@ export interface ParserPiece {
 }
 
 /** A bundle's default export. */
-export type Parser = (file: ParserFile, context: ParserContext) => ParserPiece[] | Promise<ParserPiece[]>;
+type Parser = (file: ParserFile, context: ParserContext) => ParserPiece[] | Promise<ParserPiece[]>;
 
 /** The shapes of Neo.mjs's parsers. */
 interface NeoParser {

@@ -67,5 +67,3 @@ export function credentialStore({ read, write }: Database) {
     },
   };
 }
-
-export type CredentialStore = ReturnType<typeof credentialStore>;

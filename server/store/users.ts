@@ -38,7 +38,7 @@ export const endSessions = (sql: Sql, identityId: string, except?: string) =>
   sql.session.deleteMany({ where: { identityId, id: { not: except } } });
 
 /** Checked after the change and inside its transaction, so two operators cannot demote each other at once. */
-export async function requireAnOperator(sql: Sql) {
+async function requireAnOperator(sql: Sql) {
   if (
     (await sql.identity.count({ where: { kind: 'person', deploymentRole: 'operator', disabledAt: null } })) >
     0

@@ -24,8 +24,7 @@ async function overMcp(caller, { tool }, input, endpoint) {
   return isError ? { status: 'failed', text: answer.text, message: content[0].text } : outcomeOf(answer);
 }
 
-export const overTrpc = (caller, { path }, input) =>
-  caller.send('POST', `/api/trpc/${path}`, input).then(outcomeOf);
+const overTrpc = (caller, { path }, input) => caller.send('POST', `/api/trpc/${path}`, input).then(outcomeOf);
 
 /** Every way in which an operation can be called, by name. */
 export function doorsOf(operation) {
