@@ -241,6 +241,10 @@ test('a backup target serves one database: another is refused, and a restored on
   expect((await runCli(['doctor'], second.settings)).stdout).toContain('belongs to another database');
   expect([filesHolding(target, 'stranger'), await second.sql('SELECT id FROM Chunk')]).toEqual([[], []]);
 
+  const restoreOver = ({ settings }) => runCli(['restore', '--latest', '--yes'], settings);
+  const unmixed = { code: 1, stderr: expect.stringContaining('holds another history') };
+  if (!isExternal) expect(await restoreOver(second)).toMatchObject(unmixed);
+
   // The first one still runs, as it may when it is only thought to be lost.
   await removeFromHome(second, 'db', 'journal');
   await restoreOnHost(second);
@@ -254,4 +258,5 @@ test('a backup target serves one database: another is refused, and a restored on
   await first.stop();
   expect([filesHolding(target, 'stork73'), filesHolding(target, 'egret72').length]).toEqual([[], 1]);
   expect(await runCli(['serve'], first.settings)).toMatchObject(refusal);
+  if (!isExternal) expect(await restoreOver(first)).toMatchObject(unmixed);
 });

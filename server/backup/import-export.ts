@@ -16,7 +16,7 @@ export async function loadExport(
   scratch: Scratch,
   place: { folder: string; name: string },
   progress: Progress,
-  isUnfinished: boolean,
+  stoppedAt: Date | null,
 ) {
   const archive = new Archive(folderTarget(place.folder), vault.archive.cipher);
   const { id, manifest, ...broken } = await archive.open(place.name);
@@ -47,7 +47,7 @@ export async function loadExport(
       progress,
     );
   }
-  const unlinked = await store.adoptTenant(grant, scratch, tenantId, isUnfinished);
+  const unlinked = await store.adoptTenant(grant, scratch, tenantId, stoppedAt);
   const notes = unlinked.map(
     (email) =>
       `${email} already has an account here, which was not linked. Invite it, then remove the imported member and hand over their content.`,

@@ -42,10 +42,11 @@ function explainClash(error: unknown): never {
   );
 }
 
-/** Whether an import of this folder was cut off or failed after it had begun to write. Its tenant's slug is then its own. */
-async function isUnfinished({ store }: BackupParts, run: JobRun<ImportReport>, request: ImportRequest) {
-  if (run.earlier) return true;
-  return (await store.jobs(run.grant).lastChanging('import', JSON.stringify(request)))?.status === 'failed';
+/** When an import of this folder stopped halfway, if one did. After a crash its tenant has been paused ever since. */
+async function stoppedAt({ store }: BackupParts, run: JobRun<ImportReport>, request: ImportRequest) {
+  if (run.earlier) return new Date();
+  const last = await store.jobs(run.grant).lastChanging('import', JSON.stringify(request));
+  return last?.status === 'failed' ? last.finishedAt : null;
 }
 
 /** Adds what is not there yet, so running it again finishes one that failed. */
@@ -67,7 +68,7 @@ export const runImport = (
             scratch,
             { folder, name },
             progress,
-            await isUnfinished(parts, run, request),
+            await stoppedAt(parts, run, request),
           )
         : await loadBundle(parts, grant, scratch, { folder: join(folder, name), unownedTo }, progress);
       const report: ImportReport = { tenants: [], notes };

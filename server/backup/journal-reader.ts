@@ -89,6 +89,11 @@ export class JournalReader {
     return heads;
   }
 
+  async entry(stream: string, seq: number) {
+    for await (const entry of this.entries(stream, seq - 1)) return entry.seq === seq ? entry : undefined;
+    return undefined;
+  }
+
   /** In order. A gap in the numbers means that entries were lost or damaged. */
   async *entries(stream: string, afterSeq: number): AsyncGenerator<JournalEntry> {
     const segments = (await Promise.all(this.places.map((place) => segmentsOf(place, stream)))).flat();

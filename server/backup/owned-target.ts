@@ -38,7 +38,7 @@ export class ForeignTarget extends Refusal {
   constructor({ location }: Target) {
     super(
       'CONFLICT',
-      `The backup target ${location} belongs to another database: another deployment's, or one that was restored from this target. Give this deployment a BULKHEAD_BACKUP_URL of its own, or replace its database with what the target holds: "bulkhead restore --latest --yes".`,
+      `The backup target ${location} belongs to another database: another deployment's, or one that was restored from this target. Give this deployment a BULKHEAD_BACKUP_URL of its own, or run "bulkhead restore --latest --yes" with a new home and database.`,
     );
   }
 }
@@ -81,11 +81,11 @@ export function ownedTarget(target: Target) {
   return {
     ...target,
 
-    /** Throws if the target is another's, or cannot be asked. One that takes no writes yet is claimed before the first. */
+    /** Throws if the target is another's, or cannot be asked. An unused one stays free until the first write. */
     async claimFor(database: Owner) {
       owner = database;
       await requireOwn(target, owner);
-      await claimUnlessFresh().catch(() => {});
+      if (owner.replaces.length > 0) await claimUnlessFresh().catch(() => {});
     },
 
     async put(key: string, body: Readable) {

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { countTenants } from '@/server/core/access';
 import { messageOf, Refusal, StartupError } from '@/server/core/errors';
+import type { JournalHead } from '@/server/core/journal-entry';
 import type { Settings } from '@/server/core/settings';
 import type { Engine } from '@/server/store/engines/engine';
 import { loaderOf } from '@/server/store/loader';
@@ -12,6 +13,7 @@ import { noteStore } from '@/server/store/notes';
 import { probeDatabase, shownAddress } from '@/server/store/probe';
 import { replacementFor, withServersOut } from '@/server/store/replacement';
 import { backupIdAt } from './archive';
+import type { JournalReader } from './journal-reader';
 import { newOwner, ownersOf } from './owned-target';
 import type { Progress } from './progress';
 import { type RebuildRequest, rebuildAll } from './rebuild-all';
@@ -54,6 +56,26 @@ export async function recoveryCause(settings: Settings, { archive, journal, loca
   return undefined;
 }
 
+/** The two journals are read as one, so entries of the same number have to be the same entry. */
+async function requireOneHistory({ localJournal, shippedJournal, local }: Vault) {
+  if (!shippedJournal) return;
+  // What cannot be read is left to the rebuild to explain.
+  const headsOf = (journal: JournalReader) => journal.heads().catch(() => new Map<string, JournalHead>());
+  const shipped = await headsOf(shippedJournal);
+  for (const [stream, head] of await headsOf(localJournal)) {
+    const seq = Math.min(head.seq, shipped.get(stream)?.seq ?? 0);
+    if (seq === 0) continue;
+    const [ours, theirs] = await Promise.all(
+      [localJournal, shippedJournal].map((journal) => journal.entry(stream, seq).catch(() => undefined)),
+    );
+    if (ours && theirs && ours.at !== theirs.at)
+      throw new Refusal(
+        'CONFLICT',
+        `The journal in ${local.target.location} holds another history than the backup target. Restore into a new home, or set BULKHEAD_BACKUP_URL to this deployment's own target. Nothing was changed.`,
+      );
+  }
+}
+
 async function fillDatabase(
   engine: Engine,
   vault: Vault,
@@ -85,6 +107,7 @@ async function replaceDatabase(
   request: RecoveryRequest,
   progress: Progress,
 ) {
+  await requireOneHistory(vault);
   const replacement = replacementFor(settings);
   await replacement.discard();
   try {

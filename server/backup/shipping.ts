@@ -18,10 +18,7 @@ export function journalPlaces({ archive: { cipher }, local, shipped, journal, sh
     },
     firstSeqs: async (stream) => (await segmentsOf(place, stream)).map(({ firstSeq }) => firstSeq),
     heads: () => reader.heads(),
-    async entry(stream, seq) {
-      for await (const entry of reader.entries(stream, seq - 1)) return entry.seq === seq ? entry : undefined;
-      return undefined;
-    },
+    entry: (stream, seq) => reader.entry(stream, seq),
   });
   return {
     folder: join(local.target.location, local.folder),

@@ -39,7 +39,7 @@ export async function adoptTenant(
   grant: DeploymentGrant,
   scratch: Scratch,
   tenantId: string,
-  isUnfinished: boolean,
+  stoppedAt: Date | null,
 ) {
   const where = { id: tenantId };
   const [here, exported] = [
@@ -47,7 +47,7 @@ export async function adoptTenant(
     await scratch.database.read.tenant.findUnique({ where }),
   ];
   const isHalfImported =
-    isUnfinished && here?.status !== 'deleted' && isEqual(here?.createdAt, exported?.createdAt);
+    stoppedAt && here?.status !== 'deleted' && isEqual(here?.createdAt, exported?.createdAt);
   if (here && !isHalfImported) {
     throw badField(
       'name',
@@ -55,6 +55,14 @@ export async function adoptTenant(
       'CONFLICT',
     );
   }
+  // Going on would bring back the members and memories that have been removed since.
+  const laterChanges = { chain: tenantId, at: { gt: stoppedAt ?? new Date() } };
+  if (here && (await database.read.auditEvent.findFirst({ where: laterChanges })))
+    throw badField(
+      'name',
+      `${tenantId} has been changed since its import failed, so that cannot be finished.`,
+      'CONFLICT',
+    );
   await requireFreeIds(database.read, scratch.database.read, tenantId);
   const people = await scratch.database.read.identity.findMany({ where: { tenantId: null, kind: 'person' } });
   const outcome = await change(database, grant, async (sql) => {

@@ -241,7 +241,7 @@ describe('exports', () => {
     expect(await server.sql('SELECT id FROM Tenant WHERE id = ?', slug)).toEqual([]);
   });
 
-  test('one that failed halfway is finished by running it again, and only then is its slug taken', async () => {
+  async function failedHalfway() {
     const slug = unique('copy');
     writeFiles(
       join(server.home, 'imports', slug),
@@ -252,6 +252,17 @@ describe('exports', () => {
     await server.sql(`CREATE UNIQUE INDEX obstacle ON Scope (tenantId) WHERE tenantId = '${slug}'`);
     expect((await runImport()).error).toContain('What it had added stays');
     await server.sql('DROP INDEX obstacle');
+    return { slug, runImport };
+  }
+
+  test('one that failed halfway is not finished over what has been changed since', async () => {
+    const { slug, runImport } = await failedHalfway();
+    await server.agent(slug);
+    expect((await runImport()).error).toContain('has been changed since');
+  });
+
+  test('one that failed halfway is finished by running it again, and only then is its slug taken', async () => {
+    const { slug, runImport } = await failedHalfway();
     expect((await runImport()).error).toBeNull();
     expect(await (await server.agent(slug)).remembered()).toEqual(['At 9.']);
     for (const _ of ['second', 'third']) expect((await runImport()).error).toContain('is taken here');

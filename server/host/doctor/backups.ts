@@ -49,7 +49,7 @@ export async function checkBackups(
     isForeign === true &&
       fault(
         `${location} belongs to another database, so the server does not use it.`,
-        'Give this deployment a BULKHEAD_BACKUP_URL of its own, or restore from the target.',
+        'Give this deployment a BULKHEAD_BACKUP_URL of its own, or restore from the target into a new home and database.',
       ),
     !url &&
       warning("Backups are on the database's own disk.", 'Set BULKHEAD_BACKUP_URL to another disk or to S3.'),
