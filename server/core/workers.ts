@@ -21,6 +21,8 @@ export function workerPool<Task, Result>(name: `${string}-worker`, lane: 'bulk' 
     filename: workerFile(name),
     idleTimeout: 5 * 60_000,
     recordTiming: false,
+    // By default each thread takes tens of megabytes more for garbage that it has yet to collect.
+    resourceLimits: { maxYoungGenerationSizeMb: 6 },
     ...sizing,
   });
   pool.on('error', (err) => log.error({ err }, `A ${name} thread failed`));
