@@ -56,7 +56,7 @@ export function addBackupCommands(program: Command) {
     'import <name>',
     "import an export or a Neo.mjs bundle from the imports folder of the server's home",
   )
-    .option('--unowned-to <tenant>', "the tenant that takes a bundle's shared and ownerless memories")
+    .option('--unowned-to <tenant>', "the tenant that takes a bundle's shared memories and ownerless rows")
     .action(async (name: string, options) => {
       const client = connect(options);
       await followJob(

@@ -75,7 +75,7 @@ test('an operator backs up, drills, exports and imports, and sees a damaged back
   cpSync(join(ROOT, NEO_BUNDLE), join(server.home, 'imports/neo'), { recursive: true });
   await press(page.getByRole('main').locator('header'), 'Import');
   await page.getByRole('radio', { name: 'neo' }).check();
-  await page.getByLabel('Tenant for ownerless memories').selectOption(agent.slug);
+  await page.getByLabel('Tenant for ownerless content').selectOption(agent.slug);
   await expectUsable(page, 'import');
   await press(page, 'Start import');
   await expect(report).toContainText(/neo.*Succeeded/);

@@ -64,8 +64,8 @@ export function ImportPanel({ onClose }: { onClose: () => void }) {
       </QueryState>
       {isBundle && (
         <TenantField
-          label="Tenant for ownerless memories"
-          hint="It takes the bundle's shared memories, and those that name no owner."
+          label="Tenant for ownerless content"
+          hint="It takes the bundle's shared memories, and the memories and chunks that name no owner."
           noneLabel="None"
           {...bind('unownedTo')}
         />

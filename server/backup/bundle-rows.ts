@@ -46,7 +46,7 @@ const rowWith = <Metadata extends z.ZodRawShape>(metadata: Metadata) =>
   z.object({ id: plainText(300), document: text.nullish(), metadata: z.object(metadata) });
 
 const chunk = rowWith({
-  tenantId: z.string().default('neo-shared'),
+  tenantId: z.string().optional(),
   repoSlug: repoSlug.default('neo'),
   source: sourcePath,
   content: text.optional(),
@@ -75,7 +75,7 @@ function readChunk(sent: unknown): BundleRow {
     document ?? metadata.content ?? metadata.description ?? '',
     metadata.name || metadata.source,
   ];
-  const originName = withoutAt(metadata.originAgentIdentity) || metadata.tenantId;
+  const originName = withoutAt(metadata.originAgentIdentity) || metadata.tenantId || 'import';
   const row = {
     id,
     repoSlug: metadata.repoSlug,

@@ -99,9 +99,9 @@ export async function loadBundle(
     );
     for (const rows of byScope.values()) {
       const [{ owner, substrate, privateTo }] = rows as [BundleRow];
-      const tenant = owner ?? (substrate === 'memory' ? unownedTo : undefined);
+      const tenant = owner ?? unownedTo;
       const why = !tenant
-        ? 'have no owner that is a valid slug; name a tenant to take such memories'
+        ? 'have no owner that is a valid slug; name a tenant to take such rows'
         : (await tenantNamed(tenant))
           ? undefined
           : `belong to ${tenant}, which was erased`;

@@ -119,7 +119,8 @@ export function openKeywordFile(path: string) {
       ({ terms, handle, phrase }: KeywordQuery, filter: ChunkFilter, limit: number) => {
         const facets = facetClauses(filter);
         const within = (clause: string) => [clause, ...facets].join(' AND ');
-        const withAny = (some: string[]) => within(`{title body}: ${anyOf(some)}`);
+        // In any column: naming two makes FTS5 read every position, and a facet's term is a hash, not a word.
+        const withAny = (some: string[]) => within(anyOf(some));
         const find = (match: string, exact?: KeywordMatch['exact'], among?: string) =>
           (among ? bestAmong.all(match, among, limit) : best.all(match, limit)).map(([seq, title, body]) => ({
             seq,

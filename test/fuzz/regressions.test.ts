@@ -130,6 +130,21 @@ describe('bundles', () => {
     },
   );
 
+  test('a chunk that names no tenant is shown to none, until the operator names one', async () => {
+    const [heir, stranger] = [await server.tenant(), await server.tenant()];
+    const [{ id, metadata }] = bundleRows('chunks', heir.slug);
+    const unowned = { id, metadata: { ...metadata, tenantId: undefined, content: 'egret73' } };
+    const files = { [BUNDLE_FILES.chunks]: asLines([unowned]) };
+    const found = () =>
+      Promise.all(
+        [heir, stranger].map(async (agent) => (await agent.search('egret73', { mode: 'keyword' })).length),
+      );
+    expect((await importFiles(server, files)).result.notes).toEqual([expect.stringContaining('no owner')]);
+    expect(await found()).toEqual([0, 0]);
+    await importFiles(server, files, { unownedTo: heir.slug });
+    expect(await found()).toEqual([1, 0]);
+  });
+
   test('a number in quotes is read', async () => {
     expect((await importMemory({ amountToolCalls: '7' })).memories).toMatchObject([{ amountToolCalls: 7 }]);
   });

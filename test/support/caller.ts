@@ -36,7 +36,7 @@ export class Caller {
       status: response.status,
       headers: response.headers,
       text,
-      body: JSON.parse(/^data: (.*)$/m.exec(text)?.[1] ?? text),
+      body: JSON.parse(/(?:^|\n)data: ([^\n]*)/.exec(text)?.[1] ?? text),
     };
   }
 

@@ -117,7 +117,7 @@ export const imports = router({
         name: plainText(255),
         unownedTo: tenantSlug
           .optional()
-          .describe("The tenant that takes a bundle's shared and ownerless memories."),
+          .describe("The tenant that takes a bundle's shared memories and ownerless rows."),
       }),
     )
     .output(jobOutput)
