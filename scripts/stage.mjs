@@ -27,6 +27,6 @@ function removeFrom(folder, isUnused) {
 // Other systems' runtimes, and compilers: over 400 MB that nothing loads.
 removeFrom('onnxruntime-node/bin/napi-v6', (name) => name !== process.platform);
 removeFrom(`onnxruntime-node/bin/napi-v6/${process.platform}`, (name) => name !== process.arch);
-removeFrom('better-sqlite3/prebuilds', (name) => !name.endsWith(`-${process.arch}.node`));
+removeFrom('better-sqlite3/prebuilds', (name) => name !== `${process.platform}-${process.arch}.node`);
 removeFrom('@next', (name) => name.startsWith('swc-'));
 removeFrom('.', (name) => ['typescript', '@typescript'].includes(name));
