@@ -21,6 +21,8 @@ export function workerPool<Task, Result>(name: `${string}-worker`, lane: 'bulk' 
     filename: workerFile(name),
     idleTimeout: 5 * 60_000,
     recordTiming: false,
+    // Otherwise a task that finds no free thread goes to the back of the queue, where it can starve.
+    stricterFIFO: true,
     // By default each thread takes tens of megabytes more for garbage that it has yet to collect.
     resourceLimits: { maxYoungGenerationSizeMb: 6 },
     ...sizing,
