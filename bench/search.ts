@@ -78,7 +78,11 @@ async function searchesPerSecond(side, slugs, seconds) {
 }
 
 /** Until code is compiled and indexes are read, as in a server that has been running. */
-const warmUp = (side, tenants) => searchesPerSecond(side, [...tenants.keys()], WARM_UP_SECONDS);
+async function warmUp(side, tenants) {
+  // One at a time at first, since a cold index can take seconds to answer.
+  for (const slug of tenants.keys()) await side.search(slug);
+  await searchesPerSecond(side, [...tenants.keys()], WARM_UP_SECONDS);
+}
 
 const worst = (table, figure) => Math.min(...Object.values(table).map((row) => row[figure]));
 const chunksIn = (tenants) => [...tenants.values()].flat().length;
