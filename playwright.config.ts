@@ -4,7 +4,7 @@ import { systemBrowser } from './scripts/browser.mjs';
 export default defineConfig({
   testDir: 'e2e',
   globalSetup: './test/support/warm-cache.ts',
-  workers: 3,
+  workers: 2,
   timeout: 120_000,
   expect: { timeout: 20_000 },
   reporter: 'list',

@@ -10,6 +10,9 @@ beforeAll(async () => {
 });
 afterAll(() => server.dispose());
 
+/** A search waits three seconds for new memories' vectors, and on a busy host the model takes longer. */
+const untilEmbedded = () => expect.poll(() => server.sql('SELECT 1 FROM Backlog')).toEqual([]);
+
 test("the memory tools give the contract's results", async () => {
   const agent = await server.tenant();
   const call = async (name, input) => (await agent.tool(name, input, '/mc/mcp')).body.result;
@@ -43,6 +46,7 @@ test("the memory tools give the contract's results", async () => {
     memories: [memory],
     _channelSeparation: expect.any(String),
   });
+  await untilEmbedded();
   const { results } = await result('query_raw_memories', {
     query: 'earliest boat departure',
     nResults: 1,
@@ -120,6 +124,7 @@ test('the end of a long memory, Chinese words, and text around NULs are found', 
   ])
     await agent.remember(text);
   await expect.poll(() => server.sql('SELECT 1 FROM Backlog')).toEqual([]);
+  await untilEmbedded();
   expect((await agent.recall('where seabirds breed'))[0]).toBe(long);
   for (const query of ['连接', '自动重试'])
     expect((await agent.recall(query))[0]).toBe('数据库连接超时后自动重试');

@@ -100,6 +100,8 @@ export async function highlight(code: string, path: string): Promise<Token[][]> 
     lang,
     themes: { light: 'github-light-default', dark: 'github-dark-default' },
     tokenizeMaxLineLength: MAX_LINE_LENGTH,
+    // A grammar is compiled during its first line, which on a slow device outlasts the default of 500 ms.
+    tokenizeTimeLimit: 5000,
   });
   return lines.map((tokens) =>
     tokens.map(({ content, variants: { light, dark } }) => ({
