@@ -38,7 +38,8 @@ test('the set-up link makes the first operator, who tries the samples and create
 
   await expect(page.getByText('Nothing needs attention')).toBeVisible();
   await page.getByRole('button', { name: 'Add sample data' }).click();
-  await expect(page.getByRole('link', { name: 'Sample: bakery' })).toBeVisible();
+  // Each of its pushes waits up to 20 seconds for the model.
+  await expect(page.getByRole('link', { name: 'Sample: bakery' })).toBeVisible({ timeout: 80_000 });
   await expect(page.getByRole('list', { name: 'Needs attention' })).toContainText('2 spoof events to review');
   await page.getByRole('button', { name: '7 d' }).click();
   await expect(page.getByRole('table', { name: 'Searches by the day' }).getByRole('rowheader')).toHaveCount(

@@ -155,7 +155,7 @@ test('a Neo.mjs bundle is imported under its owners and embedded afresh; a cut-o
     { chunksRestored: 0 },
   ]);
   const [acme, globex] = [await server.agent('acme', { identity: 'acme' }), await server.agent('globex')];
-  await untilIndexed(globex);
+  await expect.poll(() => server.sql('SELECT 1 FROM Backlog')).toEqual([]);
   expect([await acme.recall('boat'), await globex.recall('boat')]).toEqual([['At 9.'], ['The east depot.']]);
   expect((await acme.trpc.summaries.list.query({})).summaries).toMatchObject([
     { title: 'First ferry time', technologies: ['markdown', 'python'] },

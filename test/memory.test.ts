@@ -123,7 +123,6 @@ test('the end of a long memory, Chinese words, and text around NULs are found', 
     `before${'\0'.repeat(12_000)}after`,
   ])
     await agent.remember(text);
-  await expect.poll(() => server.sql('SELECT 1 FROM Backlog')).toEqual([]);
   await untilEmbedded();
   expect((await agent.recall('where seabirds breed'))[0]).toBe(long);
   for (const query of ['连接', '自动重试'])
