@@ -14,6 +14,8 @@ export interface BundleRow {
   substrate: Substrate;
   /** A tenant's slug. In Neo.mjs a user is a tenant, so their memories go to that tenant's team. */
   owner: string | undefined;
+  /** A chunk that names a tenant goes to no other, even if that name is no valid slug. */
+  namesTenant?: boolean;
   /** The name of the agent that alone may read it. */
   privateTo?: string;
   row: Row<'chunk'>;
@@ -98,6 +100,7 @@ function readChunk(sent: unknown): BundleRow {
   return {
     substrate: 'kb',
     owner: slugOf(metadata.tenantId),
+    namesTenant: metadata.tenantId !== undefined,
     row,
     ...(metadata.visibility !== 'team' && { privateTo: fitKey(originName, AGENT_NAME_BYTES) }),
   };

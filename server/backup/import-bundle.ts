@@ -94,14 +94,14 @@ export async function loadBundle(
   const skipped = new Map<string, number>();
 
   async function write(batch: BundleRow[]) {
-    const byScope = Map.groupBy(batch, ({ owner, substrate, privateTo }) =>
-      JSON.stringify([owner, substrate, privateTo]),
+    const byScope = Map.groupBy(batch, ({ owner, namesTenant, substrate, privateTo }) =>
+      JSON.stringify([owner, namesTenant, substrate, privateTo]),
     );
     for (const rows of byScope.values()) {
-      const [{ owner, substrate, privateTo }] = rows as [BundleRow];
-      const tenant = owner ?? unownedTo;
+      const [{ owner, namesTenant, substrate, privateTo }] = rows as [BundleRow];
+      const tenant = owner ?? (namesTenant ? undefined : unownedTo);
       const why = !tenant
-        ? 'have no owner that is a valid slug; name a tenant to take such rows'
+        ? 'have no owner that is a valid slug; name a tenant to take such memories, and chunks that name none'
         : (await tenantNamed(tenant))
           ? undefined
           : `belong to ${tenant}, which was erased`;

@@ -134,7 +134,8 @@ describe('bundles', () => {
     const [heir, stranger] = [await server.tenant(), await server.tenant()];
     const [{ id, metadata }] = bundleRows('chunks', heir.slug);
     const unowned = { id, metadata: { ...metadata, tenantId: undefined, content: 'egret73' } };
-    const files = { [BUNDLE_FILES.chunks]: asLines([unowned]) };
+    const others = { id: 'other', metadata: { ...unowned.metadata, tenantId: 'No Slug', source: 'b.md' } };
+    const files = { [BUNDLE_FILES.chunks]: asLines([unowned, others]) };
     const found = () =>
       Promise.all(
         [heir, stranger].map(async (agent) => (await agent.search('egret73', { mode: 'keyword' })).length),
