@@ -4,7 +4,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { collectionOf, startChroma } from './support/chroma';
 import { isExternal } from './support/engines';
 import { folderWith } from './support/folders';
-import { contentOf, ended, LAYOUTS, ownServer, untilIndexed } from './support/lifecycle';
+import { contentOf, ended, LAYOUTS, ownServer, untilAllIndexed, untilIndexed } from './support/lifecycle';
 import { ROOT } from './support/server';
 import {
   databaseHolds,
@@ -155,7 +155,7 @@ test('a Neo.mjs bundle is imported under its owners and embedded afresh; a cut-o
     { chunksRestored: 0 },
   ]);
   const [acme, globex] = [await server.agent('acme', { identity: 'acme' }), await server.agent('globex')];
-  await expect.poll(() => server.sql('SELECT 1 FROM Backlog')).toEqual([]);
+  await untilAllIndexed(server);
   expect([await acme.recall('boat'), await globex.recall('boat')]).toEqual([['At 9.'], ['The east depot.']]);
   expect((await acme.trpc.summaries.list.query({})).summaries).toMatchObject([
     { title: 'First ferry time', technologies: ['markdown', 'python'] },

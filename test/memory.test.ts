@@ -1,7 +1,7 @@
 import { json } from 'node:stream/consumers';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { serve } from './support/http';
-import { contentOf, ownServer, untilIndexed } from './support/lifecycle';
+import { contentOf, ownServer, untilAllIndexed, untilIndexed } from './support/lifecycle';
 import { TestServer } from './support/server';
 
 let server;
@@ -9,9 +9,6 @@ beforeAll(async () => {
   server = await TestServer.start({ BULKHEAD_INDEX_LAYOUT: 'shared' });
 });
 afterAll(() => server.dispose());
-
-/** A search waits three seconds for new memories' vectors, and on a busy host the model takes longer. */
-const untilEmbedded = () => expect.poll(() => server.sql('SELECT 1 FROM Backlog')).toEqual([]);
 
 test("the memory tools give the contract's results", async () => {
   const agent = await server.tenant();
@@ -46,7 +43,7 @@ test("the memory tools give the contract's results", async () => {
     memories: [memory],
     _channelSeparation: expect.any(String),
   });
-  await untilEmbedded();
+  await untilAllIndexed(server);
   const { results } = await result('query_raw_memories', {
     query: 'earliest boat departure',
     nResults: 1,
@@ -123,7 +120,7 @@ test('the end of a long memory, Chinese words, and text around NULs are found', 
     `before${'\0'.repeat(12_000)}after`,
   ])
     await agent.remember(text);
-  await untilEmbedded();
+  await untilAllIndexed(server);
   expect((await agent.recall('where seabirds breed'))[0]).toBe(long);
   for (const query of ['连接', '自动重试'])
     expect((await agent.recall(query))[0]).toBe('数据库连接超时后自动重试');

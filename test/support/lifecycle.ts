@@ -20,6 +20,9 @@ export async function serverWithMockEmbedder(settings = {}) {
 export const untilIndexed = (caller) =>
   expect.poll(async () => (await caller.trpc.indexing.status.query({})).pending).toBe(0);
 
+/** Every tenant's files and memories. A search waits only three seconds for a memory's vector. */
+export const untilAllIndexed = (server) => expect.poll(() => server.sql('SELECT 1 FROM Backlog')).toEqual([]);
+
 export const pathsOf = (results) => results.map(({ sourcePath }) => sourcePath);
 export const codesOf = (notices) => notices.map(({ code }) => code);
 
