@@ -43,7 +43,6 @@ test("the memory tools give the contract's results", async () => {
     memories: [memory],
     _channelSeparation: expect.any(String),
   });
-  await untilAllIndexed(server);
   const { results } = await result('query_raw_memories', {
     query: 'earliest boat departure',
     nResults: 1,

@@ -1,6 +1,8 @@
+import { sumBy } from 'es-toolkit';
 import pLimit from 'p-limit';
 import type { Embedding } from '@/server/core/chunk';
 import { messageOf } from '@/server/core/errors';
+import { LIMITS } from '@/server/core/limits';
 import type { Settings } from '@/server/core/settings';
 import { workerPool } from '@/server/core/workers';
 import type { EmbedTask } from './embed-worker';
@@ -55,10 +57,13 @@ export async function startLocalEmbedder(settings: Settings, reporter: ModelRepo
     fault: () => (files ? null : NOT_LOADED),
     batchSize: () => Number.MAX_SAFE_INTEGER,
     embed(texts) {
+      // What costs no more than a query, such as a new memory, must not starve at low priority on a busy host.
+      const isShort = sumBy(texts, ({ length }) => length) <= LIMITS.queryCharacters;
+      const pool = isShort ? urgent : bulk;
       // A call queues only what keeps the threads busy, so another tenant's text waits for a few, not for all.
-      const fewAtATime = pLimit(bulk.maxThreads + 1);
+      const fewAtATime = pLimit(isShort ? 1 : bulk.maxThreads + 1);
       return Promise.all(
-        texts.map((text) => fewAtATime(() => bulk.run({ ...loaded(), windowTokens, text }))),
+        texts.map((text) => fewAtATime(() => pool.run({ ...loaded(), windowTokens, text }))),
       );
     },
     async embedQuery(query) {
