@@ -1,4 +1,4 @@
-import { setFlagsFromString } from 'node:v8';
+import '@/server/host/runtime';
 import pTimeout from 'p-timeout';
 import { prepareFirstStart } from '@/server/auth/first-start';
 import { recoveryCause, untilRestored } from '@/server/backup/recover';
@@ -20,9 +20,6 @@ export { doctor } from '@/server/host/doctor/doctor';
 export { recoverAccess } from '@/server/host/recover-access';
 export { restoreOnHost } from '@/server/host/restore';
 export { rotateSecret } from '@/server/host/rotate-secret';
-
-// On a machine with memory to spare, V8 lets each thread's heap grow to four times what it holds.
-setFlagsFromString('--heap-growing-percent=30');
 
 const LAST_STEP_MS = 3000;
 
