@@ -120,10 +120,14 @@ function placed({ sessionId, timestamp, userId, agentIdentity }: z.infer<z.ZodOb
     originId: 'import',
     originName: withoutAt(agentIdentity ?? userId) ?? 'import',
   };
+  const user = userId === 'shared' ? undefined : withoutAt(userId);
+  const owner = slugOf(user);
   return {
     provenance,
     substrate: 'memory',
-    owner: userId === 'shared' ? undefined : slugOf(userId),
+    owner,
+    // They go to whichever tenant takes the unowned, whose team they were never shared with.
+    ...(user && !owner && { privateTo: fitKey(user, AGENT_NAME_BYTES) }),
   } as const;
 }
 

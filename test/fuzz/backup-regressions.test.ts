@@ -75,6 +75,15 @@ describe('bundles', () => {
     expect(await found()).toEqual([1, 0]);
   });
 
+  test('a user whose name is no slug keeps their memories to themselves in the tenant that takes them', async () => {
+    const heir = await server.tenant();
+    const [row] = bundleRows('memories', heir.slug);
+    const memory = { ...row, metadata: { ...row.metadata, userId: 'Not_A.Slug', response: 'egret74' } };
+    await importFiles(server, { [BUNDLE_FILES.memories]: asLines([memory]) }, { unownedTo: heir.slug });
+    const owner = await server.agent(heir.slug, { identity: 'Not_A.Slug' });
+    expect([await owner.recall('egret74'), await heir.recall('egret74')]).toEqual([['egret74'], []]);
+  });
+
   test('a number in quotes is read', async () => {
     expect((await importMemory({ amountToolCalls: '7' })).memories).toMatchObject([{ amountToolCalls: 7 }]);
   });
