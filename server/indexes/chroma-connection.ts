@@ -27,7 +27,7 @@ export class VectorsLost extends Outage {
 }
 
 const DEADLINE_MS = { probe: 3000, catalogue: 15_000, records: 60_000 };
-const BACK_OFF_MS = { first: 25, afterCollision: 200, longest: 1000 };
+const BACK_OFF_MS = { first: 25, longest: 1000, inAllForCollisions: 5000 };
 
 type Preflight = Awaited<ReturnType<ChromaClient['getPreflightChecks']>>;
 type Work<Result> = (client: ChromaClient) => Promise<Result>;
@@ -169,13 +169,15 @@ export class ChromaConnection {
   /** Other replicas count against the same limit, so a refusal to serve one more call is waited out. */
   private async send<Result>(lane: string, work: Work<Result>, signal: AbortSignal) {
     const client = new OneCallClient(this.addressFor(signal), this.known);
+    const startedAt = performance.now();
     for (let waitMs = BACK_OFF_MS.first; ; waitMs = Math.min(2 * waitMs, BACK_OFF_MS.longest)) {
       try {
         return await this.inLane(lane, () => work(client));
       } catch (error) {
         // A single Chroma refuses one of two writes that meet in its SQLite.
         const hasCollided =
-          waitMs <= BACK_OFF_MS.afterCollision && messageOf(error).includes('database is locked');
+          performance.now() - startedAt < BACK_OFF_MS.inAllForCollisions &&
+          messageOf(error).includes('database is locked');
         if (!(error instanceof ChromaRateLimitError || hasCollided)) throw error;
         await sleep(waitMs * (0.5 + Math.random()), undefined, { signal });
       }

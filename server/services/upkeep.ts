@@ -43,11 +43,10 @@ export function startUpkeep(
     await notes.dropExpired();
   }
 
+  const betweenRounds = <Result>(work: () => Promise<Result>) => locks.take('a watch', work, stopping.signal);
   const { watchMs } = settings;
   // Every replica looks, because each has a disk and connections of its own.
-  const rounds = repeat('Watching for trouble', watchMs, () =>
-    locks.take('a watch', watch.round, stopping.signal),
-  );
+  const rounds = repeat('Watching for trouble', watchMs, () => betweenRounds(watch.round));
   const askedChecks = repeat(INDEX_CHECK, undefined, watch.checkIndexes);
   const schedule = once('Starting scheduled jobs', watchMs, backups.runWhatIsDue);
   const loops = [
@@ -80,6 +79,8 @@ export function startUpkeep(
     begin: () => void rounds.now().then(schedule.now),
     runSchedule: () => void schedule.now(),
     acceptLoss: watch.acceptLoss,
+    /** For changes to an alert that a round under way would undo or repeat. */
+    betweenRounds,
     checkEverything: () => rounds.now().then(askedChecks.now),
   };
 }

@@ -93,15 +93,17 @@ export const alerts = router({
     .mutation(async ({ ctx: { services, grant }, input }) => {
       const { store } = services;
       const { rule, tenantId } = await store.alerts(grant).open(input.id);
-      if (rule.startsWith('rows-lost') && tenantId) {
-        if (!input.acceptLoss)
-          throw badField(
-            'acceptLoss',
-            'acceptLoss: this alert closes by itself once the rows are back. To give them up, accept the loss.',
-          );
+      const resolve = () => store.alerts(grant).resolve(input.id);
+      if (!rule.startsWith('rows-lost') || !tenantId) return resolve();
+      if (!input.acceptLoss)
+        throw badField(
+          'acceptLoss',
+          'acceptLoss: this alert closes by itself once the rows are back. To give them up, accept the loss.',
+        );
+      return services.upkeep.betweenRounds(async () => {
         await services.upkeep.acceptLoss(grant, tenantId, rule === 'rows-lost:kb' ? 'kb' : 'memory');
-      }
-      return store.alerts(grant).resolve(input.id);
+        return resolve();
+      });
     }),
 
   rules: inDeployment({
