@@ -78,7 +78,7 @@ test('the Connect page fills in the server, the tenant and a quoted repo name', 
   await expect(snippet(' push ')).toContainText(`push --tenant ${slug} --repo '${MARKUP}'`);
   await expectUsable(page, 'connect');
   await open('Git hook');
-  await expect(snippet('hook install')).toContainText(`--repo '${MARKUP}'`);
+  await expect(snippet('hook install')).toContainText(`--tenant ${slug} --repo '${MARKUP}'`);
 
   await open('CI');
   await page.getByLabel('Repo name').fill('a: #b');

@@ -22,8 +22,14 @@ test('signing in leads back to the page that was asked for, and signing out ends
   await submitSignIn(page, auditor.email);
   await expect(page).toHaveURL('/tenants?status=active');
 
-  await page.getByRole('button', { name: auditor.name }).click();
-  await page.getByRole('menuitem', { name: 'Sign out' }).click();
+  async function signOut() {
+    await page.getByRole('button', { name: auditor.name }).click();
+    await page.getByRole('menuitem', { name: 'Sign out' }).click();
+  }
+  await page.route('**/api/auth/csrf', (route) => route.abort(), { times: 1 });
+  await signOut();
+  await expect(page.getByText('You are still signed in')).toBeVisible();
+  await signOut();
   await expect(page).toHaveURL(/\/sign-in/);
   expect((await auditor.trpc.account.sessions.query()).items).toMatchObject([{ current: true }]);
 });

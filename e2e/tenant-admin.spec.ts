@@ -39,6 +39,7 @@ test('an admin creates, rotates and revokes a token, each with real effect', asy
   await page.getByLabel('Limit to repos').fill("it's mine");
   await page.getByRole('dialog').getByRole('button', { name: 'Create token' }).click();
   await expect(page.getByText(`--repo 'it'\\''s mine'`)).toBeVisible();
+  await page.keyboard.press('Escape');
   const first = await shownSecret(page);
   await done.click();
   await expect(rowOf(first)).toContainText(MARKUP);

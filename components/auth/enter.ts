@@ -1,4 +1,5 @@
-import { signIn } from 'next-auth/react';
+import { signIn, signOut } from 'next-auth/react';
+import { toast } from 'sonner';
 import { tenantPath } from '@/components/console/navigation';
 
 export async function signInByPassword(email: string, password: string) {
@@ -10,6 +11,13 @@ export async function signInByPassword(email: string, password: string) {
 
 /** A full page load, so that nothing fetched for the previous user stays in memory. */
 export const enter = (url: string) => window.location.replace(url);
+
+export async function leave() {
+  const answer = await signOut({ redirect: false, callbackUrl: '/sign-in' }).catch(() => undefined);
+  // next-auth reports a refusal by naming another page.
+  if (answer?.url?.endsWith('/sign-in')) window.location.assign('/sign-in');
+  else toast.error('You are still signed in', { description: 'The server did not answer. Try again.' });
+}
 
 export const startPageOf = (tenantId: string | null) => (tenantId ? tenantPath(tenantId) : '/');
 

@@ -10,6 +10,7 @@ import { Button } from '@/components/ui/button';
 import { Callout } from '@/components/ui/callout';
 import { PasswordField, TextField } from '@/components/ui/fields';
 import { Form } from '@/components/ui/form';
+import { LoadFailure } from '@/components/ui/query-state';
 import { Skeleton } from '@/components/ui/skeleton';
 import { useFields } from '@/components/ui/use-fields';
 import { destination, enter, signInByPassword } from './enter';
@@ -35,10 +36,10 @@ export function SignIn() {
   const pending = byPassword.isPending || byPassword.isSuccess;
 
   // The form cannot be sent before its script runs, and would jump when the provider's button arrives.
-  if (!methods.isFetched) {
+  if (!methods.data) {
     return (
       <AuthCard title="Sign in">
-        <Skeleton className="h-44" />
+        {methods.error ? <LoadFailure query={methods} /> : <Skeleton className="h-44" />}
       </AuthCard>
     );
   }

@@ -56,7 +56,12 @@ const hook = (setup: Setup): Recipe[] => [
     title: 'Install the pre-push hook',
     description:
       'Run it once in each clone. Every git push then updates the repo here too. Keep both variables in your shell profile, so that the hook finds them.',
-    snippets: [command('Install the hook', cliCommand('hook', 'install', '--repo', setup.repo))],
+    snippets: [
+      command(
+        'Install the hook',
+        cliCommand('hook', 'install', '--tenant', setup.tenant, '--repo', setup.repo),
+      ),
+    ],
   },
 ];
 

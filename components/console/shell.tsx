@@ -3,20 +3,15 @@
 import { skipToken, useQuery } from '@tanstack/react-query';
 import { Building2, LogOut, UserRound } from 'lucide-react';
 import { useParams } from 'next/navigation';
-import { signOut } from 'next-auth/react';
 import type { ReactNode } from 'react';
 import { tallyAlerts } from '@/components/alerts/alert';
+import { leave } from '@/components/auth/enter';
 import { AppShell } from '@/components/ui/app-shell';
 import { MenuItem } from '@/components/ui/menu';
 import { TenantSwitcher, UserMenu } from '@/components/ui/sidebar-menus';
 import { api } from './api';
 import { deploymentPages, tenantPages, tenantPath } from './navigation';
 import { useMe } from './session';
-
-async function leave() {
-  await signOut({ redirect: false });
-  window.location.assign('/sign-in');
-}
 
 export function Shell({ children }: { children: ReactNode }) {
   const me = useMe();

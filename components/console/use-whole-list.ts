@@ -8,11 +8,12 @@ type FetchPage<Item> = (page: {
   limit: number;
 }) => Promise<{ items: Item[]; nextCursor: string | null }>;
 
-/** Every item of a paged list, for a picker. Empty while it loads. */
-export function useWholeList<Item>(queryKey: QueryKey, fetchPage: FetchPage<Item>) {
-  const { data: pages = [] } = useQuery({
+/** Every item of a paged list, for a picker. */
+export const useWholeList = <Item>(queryKey: QueryKey, fetchPage: FetchPage<Item>) =>
+  useQuery({
     queryKey,
-    queryFn: () => allPages((cursor) => fetchPage({ cursor, limit: LARGEST_PAGE })),
+    queryFn: async () => {
+      const pages = await allPages((cursor) => fetchPage({ cursor, limit: LARGEST_PAGE }));
+      return { items: pages.flatMap(({ items }) => items) };
+    },
   });
-  return pages.flatMap(({ items }) => items);
-}

@@ -9,6 +9,7 @@ import { ActionDialog } from '@/components/ui/action-dialog';
 import { RadioGroup } from '@/components/ui/choice-fields';
 import { SelectField } from '@/components/ui/fields';
 import { formatMemories } from '@/components/ui/format';
+import { optionsOf } from '@/components/ui/options-of';
 import { QueryState } from '@/components/ui/query-state';
 import { useFields } from '@/components/ui/use-fields';
 import { counted } from '@/server/core/counted';
@@ -30,15 +31,19 @@ function HeirField({
   onChange: (heir: string) => void;
 }) {
   const { slug: tenant } = useTenant();
-  const members = useQuery(api.members.list.queryOptions({ tenant })).data?.items ?? [];
+  const members = useQuery(api.members.list.queryOptions({ tenant }));
   const agents = useWholeList(['every agent', tenant], (page) =>
     client.agents.list.query({ tenant, ...page }),
   );
   const options = [
     { value: '', label: 'Choose…', disabled: true },
     { value: 'team', label: 'The team (everyone here can read it)' },
-    ...members.filter(({ disabledAt }) => !disabledAt).map(({ id, name }) => ({ value: id, label: name })),
-    ...agents.map(({ id, name }) => ({ value: id, label: `Agent ${name}` })),
+    ...optionsOf(members, 'members', (items) =>
+      items.filter(({ disabledAt }) => !disabledAt).map(({ id, name }) => ({ value: id, label: name })),
+    ),
+    ...optionsOf(agents, 'agents', (items) =>
+      items.map(({ id, name }) => ({ value: id, label: `Agent ${name}` })),
+    ),
   ];
   return (
     <SelectField

@@ -54,7 +54,7 @@ export function DeleteSessionDialog({
         {({ total, memories }) => (
           <p>
             This deletes its <strong>{formatMemories(total)}</strong>
-            {summary && ' and its summary'}
+            {summary.data ? summary.data.total > 0 && ' and its summary' : ' and any summary'}
             {memories[0]?.visibility === 'team' && ', for the whole team, whoever wrote them'}.
           </p>
         )}

@@ -42,5 +42,5 @@ export function useOwners() {
 
 export function useSummaryOf(session: SessionKey) {
   const { slug: tenant } = useTenant();
-  return useQuery(api.summaries.list.queryOptions({ tenant, ...session })).data?.summaries[0];
+  return useQuery(api.summaries.list.queryOptions({ tenant, ...session }));
 }

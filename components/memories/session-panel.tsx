@@ -38,7 +38,7 @@ export function SessionPanel({ session, marks, onClose }: SessionPanelProps) {
   const query = useQuery(
     api.memories.ofSession.queryOptions({ tenant, ...session, offset, limit: PAGE_SIZE }, smoothly),
   );
-  const summary = useSummaryOf(session);
+  const summaries = useSummaryOf(session);
   const owner = useOwners().nameOf(session.scope);
   const [doomed, setDoomed] = useState<Memory | Summary>();
   const [isDeletingAll, setIsDeletingAll] = useState(false);
@@ -65,11 +65,19 @@ export function SessionPanel({ session, marks, onClose }: SessionPanelProps) {
         </Button>
       }
     >
-      {summary && (
-        <Section title="Summary">
-          <SummaryCard summary={summary} marks={marks} actions={deleteButton('Delete summary', summary)} />
-        </Section>
-      )}
+      <QueryState query={summaries} skeleton={null}>
+        {({ summaries: [summary] }) =>
+          summary && (
+            <Section title="Summary">
+              <SummaryCard
+                summary={summary}
+                marks={marks}
+                actions={deleteButton('Delete summary', summary)}
+              />
+            </Section>
+          )
+        }
+      </QueryState>
       <QueryState query={query}>
         {({ memories, total }) =>
           total === 0 ? (

@@ -14,6 +14,7 @@ import { Callout } from '@/components/ui/callout';
 import { Card } from '@/components/ui/card';
 import { EmptyState } from '@/components/ui/empty-state';
 import { Link } from '@/components/ui/link';
+import { QueryState } from '@/components/ui/query-state';
 import { counted } from '@/server/core/counted';
 import type { Overview } from './concerns';
 
@@ -64,9 +65,8 @@ export function FirstSteps({ tenants }: Pick<Overview, 'tenants'>) {
 }
 
 function SampleNotice() {
-  const samples = useQuery(api.tenants.list.queryOptions({ label: 'sample' })).data?.items ?? [];
+  const samples = useQuery(api.tenants.list.queryOptions({ label: 'sample' }));
   const [removing, setRemoving] = useState(false);
-  const chunks = sumBy(samples, ({ usage }) => usage.chunks);
   return (
     <Callout
       tone="accent"
@@ -78,7 +78,7 @@ function SampleNotice() {
       }
     >
       <p className="flex flex-wrap gap-x-4">
-        {samples.map(({ slug, name }) => (
+        {samples.data?.items.map(({ slug, name }) => (
           <Link key={slug} href={tenantPath(slug)} className="link">
             {name}
           </Link>
@@ -92,9 +92,20 @@ function SampleNotice() {
           done="Sample data removed"
           onClose={() => setRemoving(false)}
         >
-          This deletes <strong>{counted(samples.length, 'sample tenant')}</strong> with{' '}
-          <strong>{counted(chunks, 'chunk')}</strong>, including anything you have pushed to them. Their audit
-          rows stay.
+          <QueryState query={samples}>
+            {({ items }) => (
+              <p>
+                This deletes <strong>{counted(items.length, 'sample tenant')}</strong> with{' '}
+                <strong>
+                  {counted(
+                    sumBy(items, ({ usage }) => usage.chunks),
+                    'chunk',
+                  )}
+                </strong>
+                , including anything you have pushed to them. Their audit rows stay.
+              </p>
+            )}
+          </QueryState>
         </ActionDialog>
       )}
     </Callout>

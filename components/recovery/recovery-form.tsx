@@ -2,7 +2,13 @@
 
 import { isEqual } from 'es-toolkit';
 import { Sources } from '@/components/restore/changes';
-import { describeBackup, SourceFields, sourceOf, USUAL_SOURCE } from '@/components/restore/source-fields';
+import {
+  backupOption,
+  describeBackup,
+  SourceFields,
+  sourceOf,
+  USUAL_SOURCE,
+} from '@/components/restore/source-fields';
 import { Button } from '@/components/ui/button';
 import { Callout } from '@/components/ui/callout';
 import { TextField } from '@/components/ui/fields';
@@ -73,7 +79,11 @@ export function RecoveryForm({ code, status }: { code: string; status: RecoveryS
       error={action.error ?? (status.error ? { message: status.error } : null)}
     >
       <FoundBackups {...status} />
-      <SourceFields backups={status.backups.filter(({ fault }) => !fault)} value={values} onChange={set} />
+      <SourceFields
+        backups={status.backups.filter(({ fault }) => !fault).map(backupOption)}
+        value={values}
+        onChange={set}
+      />
       {state === 'previewing' && progress && <StepProgress {...progress} />}
       {report && (
         <>

@@ -44,7 +44,7 @@ export function FilePicker({ value, onChange }: FilePickerProps) {
         <Upload aria-hidden className="size-4.5 text-muted" />
         <span className="font-medium">Choose files, or drop them here</span>
         <span className="text-muted text-xs">
-          Text of up to {formatBytes(LIMITS.pushedFileBytes)} each. Larger and binary files are skipped.
+          Text, PDF or DOCX, of up to {formatBytes(LIMITS.pushedFileBytes)} each. Other files are skipped.
         </span>
         <input
           type="file"

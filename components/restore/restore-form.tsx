@@ -14,10 +14,11 @@ import { CheckboxField, RadioGroup } from '@/components/ui/choice-fields';
 import { EmptyState } from '@/components/ui/empty-state';
 import { TextField } from '@/components/ui/fields';
 import { Form } from '@/components/ui/form';
+import { optionsOf } from '@/components/ui/options-of';
 import { useFields } from '@/components/ui/use-fields';
 import { parseAsOption } from '@/components/ui/use-filters';
 import { RestorePreview, type RestoreRequest } from './restore-preview';
-import { SourceFields, sourceOf, USUAL_SOURCE } from './source-fields';
+import { backupOption, SourceFields, sourceOf, USUAL_SOURCE } from './source-fields';
 
 const CONTENTS = [
   {
@@ -56,7 +57,7 @@ function instantOf(localTime: string) {
 export function RestoreForm() {
   const [{ tenant, substrate }, setScope] = useQueryStates(PARSERS);
   const { values, set, bind } = useFields({ point: 'latest', at: '', reviveDeleted: false, ...USUAL_SOURCE });
-  const backups = useQuery(api.backups.list.queryOptions()).data?.items ?? [];
+  const backups = useQuery(api.backups.list.queryOptions());
   // Not a query: it rebuilds a whole database, so it must run only when asked.
   const preview = useMutation({
     mutationFn: (request: RestoreRequest) => client.restores.preview.query(request),
@@ -84,7 +85,11 @@ export function RestoreForm() {
             label="Tenant"
             noneLabel="Every tenant"
             value={tenant}
-            onChange={(tenant) => setScope({ tenant })}
+            onChange={(tenant) => {
+              setScope({ tenant });
+              // It may be the other tenant's export.
+              set({ backup: USUAL_SOURCE.backup });
+            }}
           />
           <RadioGroup
             name="substrate"
@@ -112,7 +117,9 @@ export function RestoreForm() {
             </>
           )}
           <SourceFields
-            backups={backups.filter((backup) => backup.tenant === null || backup.tenant === tenant)}
+            backups={optionsOf(backups, 'backups', (items) =>
+              items.filter((backup) => backup.tenant === null || backup.tenant === tenant).map(backupOption),
+            )}
             value={values}
             onChange={set}
           />

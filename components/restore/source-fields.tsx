@@ -1,6 +1,7 @@
 'use client';
 
 import { CheckboxField } from '@/components/ui/choice-fields';
+import type { Option } from '@/components/ui/controls';
 import { SelectField } from '@/components/ui/fields';
 import { formatDateTime } from '@/components/ui/format';
 
@@ -17,14 +18,18 @@ export const sourceOf = ({ backup, skipGaps }: SourceChoice) => ({ backup: backu
 export const describeBackup = ({ id, createdAt, kind }: { id: string; createdAt?: string; kind?: string }) =>
   createdAt ? `${formatDateTime(createdAt)} (${kind})` : id;
 
+export const backupOption = (backup: Parameters<typeof describeBackup>[0]) => ({
+  value: backup.id,
+  label: describeBackup(backup),
+});
+
 interface SourceFieldsProps {
-  backups: readonly Parameters<typeof describeBackup>[0][];
+  backups: Option<string>[];
   value: SourceChoice;
   onChange: (changes: Partial<SourceChoice>) => void;
 }
 
 export function SourceFields({ backups, value, onChange }: SourceFieldsProps) {
-  const options = backups.map((backup) => ({ value: backup.id, label: describeBackup(backup) }));
   return (
     <details>
       <summary className="w-fit cursor-pointer rounded-xs py-0.5 font-medium">Advanced</summary>
@@ -33,7 +38,7 @@ export function SourceFields({ backups, value, onChange }: SourceFieldsProps) {
           name="backup"
           label="Base backup"
           hint="The journal is replayed on top of it."
-          options={[{ value: '', label: 'The newest whole one' }, ...options]}
+          options={[{ value: '', label: 'The newest whole one' }, ...backups]}
           value={value.backup}
           onChange={(backup) => onChange({ backup })}
         />

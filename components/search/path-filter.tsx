@@ -1,5 +1,6 @@
 'use client';
 
+import { useState } from 'react';
 import { cn } from '@/components/ui/cn';
 import { controlClasses } from '@/components/ui/controls';
 import { LIMITS } from '@/server/core/limits';
@@ -12,22 +13,26 @@ export function PathFilter({
   path: string | null;
   onChange: (path: string | null) => void;
 }) {
-  function apply({ value }: HTMLInputElement) {
-    const typed = value.trim() || null;
+  // The draft lasts only until it is applied, so that Back shows through `path`.
+  const [draft, setDraft] = useState<string>();
+
+  function apply() {
+    const typed = (draft ?? path)?.trim() || null;
     if (typed !== path) onChange(typed);
+    setDraft(undefined);
   }
 
   return (
     <input
-      key={path}
       aria-label="Folder or file"
       placeholder="Any folder or file"
       autoComplete="off"
       spellCheck={false}
       maxLength={LIMITS.pathCharacters}
-      defaultValue={path ?? ''}
-      onBlur={({ target }) => apply(target)}
-      onKeyDown={({ key, currentTarget }) => key === 'Enter' && apply(currentTarget)}
+      value={draft ?? path ?? ''}
+      onChange={({ target }) => setDraft(target.value)}
+      onBlur={apply}
+      onKeyDown={({ key }) => key === 'Enter' && apply()}
       className={cn(controlClasses, 'w-full border-line-strong sm:w-56')}
     />
   );

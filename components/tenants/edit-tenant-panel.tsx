@@ -2,6 +2,7 @@
 
 import { useMutation, useQuery } from '@tanstack/react-query';
 import { pick } from 'es-toolkit';
+import { useState } from 'react';
 import { toast } from 'sonner';
 import { api } from '@/components/console/api';
 import { useUnlessOperator } from '@/components/console/session';
@@ -16,8 +17,10 @@ import type { Tenant } from './tenant';
 export function EditTenantPanel({ slug, onClose }: { slug: string; onClose: () => void }) {
   const query = useQuery(api.tenants.usage.queryOptions({ tenant: slug }));
   // Cached settings may be old, and saving them would undo someone's change.
+  const [fresh, setFresh] = useState<Tenant>();
+  if (!fresh && query.isFetchedAfterMount && query.isSuccess) setFresh(query.data);
+  if (fresh) return <EditForm tenant={fresh} onClose={onClose} />;
   if (!query.isFetchedAfterMount) return null;
-  if (query.data) return <EditForm tenant={query.data} onClose={onClose} />;
   return (
     <SidePanel title="Edit tenant" onClose={onClose}>
       <LoadFailure query={query} />

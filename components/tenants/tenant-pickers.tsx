@@ -6,10 +6,11 @@ import type { Option } from '@/components/ui/controls';
 import type { FieldProps } from '@/components/ui/field-frame';
 import { SelectField } from '@/components/ui/fields';
 import { FilterSelect } from '@/components/ui/filter-bar';
+import { optionsOf } from '@/components/ui/options-of';
 
 function useTenantOptions(): Option<string>[] {
   const tenants = useWholeList(['every tenant'], (page) => client.tenants.list.query(page));
-  return tenants.map(({ slug }) => ({ value: slug, label: slug }));
+  return optionsOf(tenants, 'tenants', (items) => items.map(({ slug }) => ({ value: slug, label: slug })));
 }
 
 interface TenantFilterProps {

@@ -19,12 +19,14 @@ interface ConfirmDialogProps {
   requireTyped?: string;
   /** Why it cannot be confirmed yet. */
   unavailable?: string;
-  /** Gets the typed text, for the server to check too. */
-  onConfirm: (typed: string) => void;
+  onConfirm: () => void;
   pending: boolean;
   error: FormError | null;
   onClose: () => void;
 }
+
+/** A page shows any run of white space as one blank. */
+const asShown = (name: string) => name.replace(/\s+/g, ' ').trim();
 
 /** Open while mounted. Confirming never closes it, so a failure stays in view: unmount it on success. */
 export function ConfirmDialog({
@@ -42,7 +44,7 @@ export function ConfirmDialog({
 }: ConfirmDialogProps) {
   const consequencesId = useId();
   const [typed, setTyped] = useState('');
-  const mismatch = requireTyped !== undefined && typed !== requireTyped;
+  const mismatch = requireTyped !== undefined && asShown(typed) !== asShown(requireTyped);
 
   function requestClose() {
     if (!pending) onClose();
@@ -56,7 +58,7 @@ export function ConfirmDialog({
       className="inset-x-4 top-[14dvh] mx-auto max-h-[80dvh] max-w-md gap-2 overflow-y-auto rounded-xl border p-5"
     >
       <Dialog.Title className="wrap-anywhere font-semibold text-base">{title}</Dialog.Title>
-      <Form onSubmit={() => onConfirm(typed)} pending={pending} error={error}>
+      <Form onSubmit={() => onConfirm()} pending={pending} error={error}>
         <div
           id={consequencesId}
           className="wrap-anywhere space-y-2 text-muted [&_strong]:font-medium [&_strong]:text-ink [&_ul]:list-disc [&_ul]:pl-5"

@@ -13,7 +13,7 @@ export interface SidePanelProps {
   description?: ReactNode;
   onClose: () => void;
   wide?: boolean;
-  /** Ignores clicks outside, for content that cannot be brought back, such as a new token. */
+  /** Ignores Escape and clicks outside, for content that cannot be brought back, such as a new token. */
   persistent?: boolean;
   footer?: ReactNode;
   children: ReactNode;
@@ -29,10 +29,12 @@ export function SidePanel({
   footer,
   children,
 }: SidePanelProps) {
+  const stayIfPersistent = (event: Event) => persistent && event.preventDefault();
   return (
     <Modal
       onClose={onClose}
-      onInteractOutside={(event) => persistent && event.preventDefault()}
+      onInteractOutside={stayIfPersistent}
+      onEscapeKeyDown={stayIfPersistent}
       className={cn(
         'inset-y-0 right-0 w-full motion-safe:animate-slide-in sm:border-l',
         wide ? 'max-w-3xl' : 'max-w-lg',
