@@ -8,8 +8,9 @@ export default defineConfig({
     globalSetup: 'test/support/warm-cache.ts',
     // Each file starts real servers, which use every core by themselves, but also wait on timers and the disk.
     maxWorkers: 3,
-    testTimeout: 120_000,
-    hookTimeout: 120_000,
+    // These end a hang. The longest test takes about a minute, and several times that on a busy host.
+    testTimeout: 300_000,
+    hookTimeout: 300_000,
     expect: { poll: { timeout: 60_000, interval: 100 } },
   },
 });

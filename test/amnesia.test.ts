@@ -31,7 +31,7 @@ test('every acknowledged memory survives kill -9 and the loss of db/ and index/'
   }
 
   for (let round = 0; round < ROUNDS; round++) {
-    // The first round writes the full number; the later ones die anywhere, also during the backup.
+    // The first round writes the full number and outlasts its backup; the later ones die anywhere, also during the backup.
     const killAt = round === 0 ? MEMORIES : Math.ceil(MEMORIES * random());
     let acknowledged = 0;
     let killed;
@@ -49,8 +49,8 @@ test('every acknowledged memory survives kill -9 and the loss of db/ and index/'
           kept.add(text);
           texts.push(text);
           acknowledged += 1;
-          if (acknowledged === MEMORIES / 2) work.push(midway().catch(() => {}));
-          if (acknowledged === killAt) killed = server.stop('SIGKILL');
+          if (acknowledged === MEMORIES / 2) work.push(midway().catch(untilKilled));
+          if (acknowledged >= killAt && revoked.length > 0) killed ??= server.stop('SIGKILL');
         }
         if (session % 3 !== 1) continue;
         for (const text of texts) kept.delete(text) && unsure.add(text);

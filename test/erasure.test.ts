@@ -15,7 +15,8 @@ import {
   restoreOnHost,
 } from './support/wipes';
 
-const MARKER = 'heron71marker';
+// The keyword index stores stems, and this word is its own.
+const MARKER = 'heron7171';
 
 describe.each(LAYOUTS)('in the %s layout', (layout) => {
   test('after erasure no byte of a tenant is left, no restore brings it back, and the others are whole', async () => {
@@ -46,7 +47,7 @@ describe.each(LAYOUTS)('in the %s layout', (layout) => {
     const places = filesHolding(server.home, MARKER).map(
       (file) => file.slice(server.home.length).split(/[\\/]/)[1],
     );
-    expect(new Set(places)).toEqual(new Set(['backups', 'journal', ...(isExternal ? [] : ['db', 'index'])]));
+    expect(new Set(places)).toEqual(new Set(['backups', 'journal', 'index', ...(isExternal ? [] : ['db'])]));
 
     await api.tenants.erase.mutate({ tenant, confirm: tenant });
     await expect

@@ -4,7 +4,7 @@ import { readSettings } from '@/server/core/settings';
 import { DEFAULT_MODEL } from '@/server/embedding/model-files';
 import { loadTokenizer } from '@/server/embedding/tokenizer';
 import { isExternal } from './support/engines';
-import { codesOf, contentOf, pathsOf, record } from './support/lifecycle';
+import { codesOf, contentOf, pathsOf, record, untilIndexed } from './support/lifecycle';
 import { TestServer } from './support/server';
 
 let server;
@@ -125,7 +125,8 @@ test('a byte order mark, CRLF and NULs give the chunks of a clean file', async (
 
 test('no emoji is lost or cut in half', async () => {
   const files = { 'crabs.txt': '🦀'.repeat(3000), 'shifted.txt': `x${'🦀'.repeat(3000)}` };
-  expect(await tenant.push(files)).toMatchObject({ errors: [], pending: 0 });
+  expect(await tenant.push(files)).toMatchObject({ errors: [] });
+  await untilIndexed(tenant);
   expect(await contentOf(tenant)).toEqual(files);
   for (const { content } of await chunksOf('shifted.txt')) expect(content.isWellFormed()).toBe(true);
 });

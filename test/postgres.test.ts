@@ -8,7 +8,7 @@ import { lockKey } from '@/server/store/engines/postgres-locks';
 import { placeOf } from '@/server/store/engines/postgres-session';
 import { isExternal } from './support/engines';
 import { folderWith } from './support/folders';
-import { ownServer, pathsOf, untilIndexed, untilJobsEnd } from './support/lifecycle';
+import { ownServer, pathsOf, untilAllIndexed, untilIndexed, untilJobsEnd } from './support/lifecycle';
 import { newDatabase } from './support/postgres';
 import { sharedSettings } from './support/replicas';
 import { valveTo } from './support/valve';
@@ -23,8 +23,7 @@ describe.runIf(isExternal)('one server on PostgreSQL', () => {
     const person = await embedded.person({ tenant: agent.slug, role: 'admin' });
     await agent.push({ 'Zeta.md': 'anchor', 'alpha/é.md': 'bilge', 'alpha-b.md': 'capstan' });
     await agent.remember('backed up');
-    await untilIndexed(agent);
-    await agent.recall('backed');
+    await untilAllIndexed(embedded);
     await embedded.operator.trpc.backups.create.mutate();
     const listing = async (caller) => (await caller.trpc.repos.folder.query({ repo: 'repo' })).items;
     const [before, { heads }] = [await listing(agent), await embedded.operator.trpc.audit.heads.query()];

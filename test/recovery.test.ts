@@ -5,7 +5,14 @@ import { generateIdentity } from 'age-encryption';
 import { expect, test } from 'vitest';
 import { isExternal } from './support/engines';
 import { folderWith } from './support/folders';
-import { contentOf, ownServer, pathsOf, serverWithMockEmbedder, untilIndexed } from './support/lifecycle';
+import {
+  contentOf,
+  ownServer,
+  pathsOf,
+  serverWithMockEmbedder,
+  untilAllIndexed,
+  untilIndexed,
+} from './support/lifecycle';
 import { runCli } from './support/server';
 import {
   copyDatabase,
@@ -24,8 +31,8 @@ test('a backup alone restores into an empty install, without embedding again', a
   for (const tenant of tenants) {
     await tenant.push({ 'a.md': `file of ${tenant.slug}` });
     await tenant.remember(`memory of ${tenant.slug}`);
-    await tenant.recall('memory');
   }
+  await untilAllIndexed(server);
   expect((await server.operator.rest('POST', '/backups', {})).body).toMatchObject({
     tenants: 2,
     memories: 2,

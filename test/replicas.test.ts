@@ -237,7 +237,11 @@ describe.runIf(isExternal)('two replicas', () => {
     await blocker.query(`BEGIN; SELECT 1 FROM "Ledger" WHERE stream = '${tenant}' FOR UPDATE`);
     const waiting = [agents[1].remember('held up')];
     await expect
-      .poll(() => one.sql("SELECT 1 FROM pg_locks WHERE locktype = 'transactionid' AND NOT granted"))
+      .poll(() =>
+        one.sql(
+          "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'transactionid'",
+        ),
+      )
       .not.toEqual([]);
     waiting.push(one.tenant());
     for (let count = 0; count < 5; count++) await sleep(100).then(() => bystander.remember('note'));

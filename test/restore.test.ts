@@ -4,6 +4,7 @@ import {
   contentOf,
   ended,
   pathsOf,
+  record,
   serverWithMockEmbedder,
   untilIndexed,
   untilJobsEnd,
@@ -163,15 +164,19 @@ test('a drill matches the live data, and notices when it would not', async () =>
 });
 
 test('a restore that is killed midway finishes at the next start, and pauses only its own tenant', async () => {
-  const { server: own } = await serverWithMockEmbedder({ BULKHEAD_INDEX_LAYOUT: 'shared' });
+  const { server: own, embedder } = await serverWithMockEmbedder({ BULKHEAD_INDEX_LAYOUT: 'shared' });
+  // Vectors play no part here.
+  embedder.fault = () => 401;
   const [agent, bystander] = [await own.tenant(), await own.tenant()];
-  const texts = Array.from({ length: 1600 }, (_, at) => `note ${at}`);
-  await Promise.all(
-    Array.from({ length: 16 }, async (_, lane) => {
-      for (const text of texts.slice(lane * 100, lane * 100 + 100)) await agent.remember(text);
-    }),
+  const texts = Array.from({ length: 40 }, (_, at) => `note ${at}`);
+  await Promise.all(texts.map((text) => agent.remember(text)));
+  // These make the restore last long enough to be caught.
+  const files = Array.from({ length: 6000 }, (_, at) =>
+    record(agent.slug, { sourcePath: `f${at % 60}`, content: `line ${at}` }),
   );
-  await wipeRows(own, agent.slug, 'memory');
+  await agent.push({}, { files, waitMs: 0 });
+  await own.operator.trpc.backups.create.mutate();
+  for (const substrate of ['kb', 'memory']) await wipeRows(own, agent.slug, substrate);
   const { id } = await own.operator.trpc.restores.start.mutate({ tenant: agent.slug, confirm: agent.slug });
   await expect
     .poll(() => own.sql('SELECT 1 FROM Job WHERE pausedTenantId IS NOT NULL'), { interval: 2 })
@@ -188,5 +193,6 @@ test('a restore that is killed midway finishes at the next start, and pauses onl
   await untilJobsEnd(own);
   expect((await own.operator.trpc.jobs.get.query({ id })).status).toBe('succeeded');
   expect(await agent.remembered()).toEqual(texts.sort());
+  expect((await agent.trpc.documents.list.query({ limit: 1 })).total).toBe(files.length);
   expect((await agent.rest('POST', '/memories', turn)).status).toBe(200);
 });

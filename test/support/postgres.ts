@@ -47,6 +47,8 @@ export async function startPostgres(folder = mkdtempSync(join(tmpdir(), 'bulkhea
     listen_addresses: '127.0.0.1',
     port,
     unix_socket_directories: '',
+    // Tests crash the process, never the machine.
+    fsync: 'off',
     timezone: 'Asia/Tokyo',
   };
   let server;

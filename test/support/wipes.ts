@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { cpSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
+import { retry } from 'es-toolkit';
 import { folderWith } from './folders';
 import { runCli } from './server';
 
@@ -13,12 +14,16 @@ export const removeFromHome = async (server, ...names) => {
   if (names.includes('index') && settings.CHROMA_DATABASE) await server.databases?.emptyChroma();
 };
 
-/** Deletes a tenant's rows of one substrate behind the server's back. */
+/** Deletes a tenant's rows of one substrate behind the server's back, and so can deadlock with its indexer. */
 export const wipeRows = (server, tenant, substrate, condition = 'true') =>
-  server.sql(
-    `DELETE FROM Chunk WHERE ${condition} AND scopeId IN (SELECT id FROM Scope WHERE tenantId = ? AND substrate = ?)`,
-    tenant,
-    substrate,
+  retry(
+    () =>
+      server.sql(
+        `DELETE FROM Chunk WHERE ${condition} AND scopeId IN (SELECT id FROM Scope WHERE tenantId = ? AND substrate = ?)`,
+        tenant,
+        substrate,
+      ),
+    { retries: 3, shouldRetry: ({ message }) => message.includes('deadlock') },
   );
 
 export const restoreOnHost = (server, ...flags) =>
