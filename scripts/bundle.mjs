@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
+import { manifest } from './runtime-packages.mjs';
 import { ROOT } from './steps.mjs';
 
 /** @type {import('esbuild').BuildOptions} */
@@ -23,20 +23,11 @@ const serverStaysApart = {
 };
 
 /**
- * Prisma's adapter asks for an older better-sqlite3. Two copies of SQLite in one process undo each other's
- * file locks, so the adapter is bundled, and then loads the server's copy.
- * @type {import('esbuild').Plugin}
+ * The server loads its `dependencies` and holds a copy of the rest. Among those are libraries of many small modules,
+ * which slow the start of each thread, and Prisma's SQLite adapter, which would bring a second SQLite to undo the
+ * first one's file locks.
  */
-const oneSqlite = {
-  name: 'one-sqlite',
-  setup: (plugin) =>
-    plugin.onResolve(
-      { filter: /^@prisma\/(adapter-better-sqlite3|driver-adapter-utils|debug)$/ },
-      ({ path }) => ({
-        path: fileURLToPath(import.meta.resolve(path)),
-      }),
-    ),
-};
+const installed = Object.keys(manifest.dependencies);
 
 /** Each `*-worker.ts` and `*-child.ts` runs in a thread or process of its own. */
 function workerEntries() {
@@ -50,8 +41,7 @@ export async function bundle() {
   const results = await Promise.allSettled([
     build({
       ...common,
-      packages: 'external',
-      plugins: [oneSqlite],
+      external: installed,
       entryPoints: { server: 'server/main.ts', ...workerEntries() },
     }),
     // The CLI holds its libraries, so it starts fast.

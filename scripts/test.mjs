@@ -19,7 +19,7 @@ function installBrowser() {
   const byApt =
     hasApt &&
     run('apt-get', ['update', '-qq'], env) &&
-    run('apt-get', ['install', '-qq', '--no-install-recommends', 'chromium'], env);
+    run('apt-get', ['install', '-qq', '--no-install-recommends', 'chromium-headless-shell'], env);
   return byApt || runTool(PLAYWRIGHT, ['install', 'chromium']);
 }
 

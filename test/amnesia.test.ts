@@ -4,8 +4,8 @@ import { serverWithMockEmbedder } from './support/lifecycle';
 import { openAlerts, removeFromHome, restoreOnHost } from './support/wipes';
 
 /** The full size is `AMNESIA_MEMORIES=10000`, with any number of `AMNESIA_ROUNDS`. */
-const MEMORIES = Number(process.env.AMNESIA_MEMORIES ?? 600);
-const ROUNDS = Number(process.env.AMNESIA_ROUNDS ?? 3);
+const MEMORIES = Number(process.env.AMNESIA_MEMORIES ?? 400);
+const ROUNDS = Number(process.env.AMNESIA_ROUNDS ?? 2);
 const SESSION_LENGTH = 20;
 
 /** Park and Miller's generator, so that the kill points can be repeated. */

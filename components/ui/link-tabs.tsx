@@ -15,25 +15,16 @@ interface LinkTab {
   current?: boolean;
 }
 
-/** On a narrow screen the current tab may lie beyond the edge. Only the strip scrolls, never the page. */
-function reveal(tab: HTMLElement | null) {
-  tab?.parentElement?.scrollTo({ left: tab.offsetLeft - tab.offsetWidth });
-}
-
 export function LinkTabs({ label, tabs }: { label: string; tabs: readonly LinkTab[] }) {
   const matched = currentHref(tabs, usePathname());
   return (
-    <nav
-      aria-label={label}
-      className="relative flex gap-1 overflow-x-auto shadow-[inset_0_-1px_var(--color-line)]"
-    >
+    <nav aria-label={label} className="flex flex-wrap gap-x-1 shadow-[inset_0_-1px_var(--color-line)]">
       {tabs.map((tab) => {
         const current = tab.current ?? tab.href === matched;
         return (
           <Link
             key={tab.href}
             href={tab.href}
-            ref={current ? reveal : undefined}
             scroll={false}
             aria-current={current ? 'page' : undefined}
             className={cn(
