@@ -67,7 +67,10 @@ test.each([
   }
 });
 
-test('a wildcard in a path is refused, not taken literally', async () => {
+test('a wildcard in a path and a misnamed filter are refused, not ignored', async () => {
+  expect((await tenant.rest('POST', '/search', { query: 'url', repo: 'other' })).body.message).toContain(
+    '"repo"',
+  );
   await expect(tenant.search('url', { paths: ['src/*.ts'] })).rejects.toThrow('wildcards');
 });
 

@@ -84,7 +84,7 @@ function signedIn(declaration: Declaration) {
 }
 
 const namedTenant = z.object({ tenant: tenantSlug });
-const optionalTenant = z.object({
+export const optionalTenant = z.object({
   tenant: tenantSlug.optional().describe('Needed only by a person who belongs to several tenants.'),
 });
 

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { LANGUAGES } from '@/server/core/languages';
 import { LIMITS } from '@/server/core/limits';
 import { plainText, queryText, repoSlug, sourcePath } from '@/server/core/names';
-import { inOwnTenant } from '@/server/routers/operation';
+import { inOwnTenant, optionalTenant } from '@/server/routers/operation';
 import { excerpts } from '@/server/search/excerpt';
 import { SEARCH_MODES } from '@/server/search/search';
 import { chunkOutput, presentChunk } from './chunk';
@@ -24,7 +24,9 @@ export const search = inOwnTenant({
   },
 })
   .input(
-    z.object({
+    // Strict, because a misnamed filter would otherwise give unfiltered results.
+    z.strictObject({
+      ...optionalTenant.shape,
       query: queryText,
       limit: z.int().min(1).max(LIMITS.searchResults).default(10),
       mode: z
