@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import type { Command, OptionValues } from 'commander';
 import { counted } from '@/server/core/counted';
 import type { Outputs } from '@/server/routers/root';
@@ -62,7 +63,7 @@ export function addBackupCommands(program: Command) {
       await followJob(
         client,
         options,
-        await client.imports.start.mutate({ name, unownedTo: options.unownedTo }),
+        await client.imports.start.mutate({ name: basename(name), unownedTo: options.unownedTo }),
       );
     });
 

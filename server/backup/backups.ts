@@ -6,7 +6,7 @@ import { MINUTE_MS } from '@/server/core/time';
 import type { Job } from '@/server/store/jobs';
 import { runDrill } from './drill';
 import { type ErasureReport, removeTenant, scrubFiles } from './erase';
-import { type ImportReport, type ImportRequest, listImports, runImport } from './import';
+import { type ImportReport, type ImportRequest, importsFolder, listImports, runImport } from './import';
 import { type JobRun, JobRunner } from './jobs';
 import type { BackupKind } from './manifest';
 import type { BackupParts } from './parts';
@@ -119,7 +119,7 @@ export function createBackups(parts: BackupParts) {
 
     async import(grant: DeploymentGrant, request: ImportRequest) {
       if (!(await listImports(settings)).some(({ name }) => name === request.name))
-        throw notFound('folder in imports/');
+        throw notFound(`folder in ${importsFolder(settings)}`);
       return runner.start(grant, 'import', request, (run: JobRun<ImportReport>) =>
         runImport(parts, run, request),
       );

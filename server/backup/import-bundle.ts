@@ -5,6 +5,7 @@ import { readdir, readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { memoize } from 'es-toolkit';
 import { z } from 'zod';
+import { counted } from '@/server/core/counted';
 import { Refusal } from '@/server/core/errors';
 import type { DeploymentGrant } from '@/server/core/grant';
 import { parseWithinLimits } from '@/server/core/json-limits';
@@ -65,7 +66,11 @@ async function readMeta(folder: string) {
 /** Reads all of it once, so that a bad bundle is refused before any tenant is made. */
 async function checkBundle(folder: string) {
   const found = { kb: 0, mc: 0 };
-  for await (const { substrate } of rowsIn(folder)) found[substrate === 'kb' ? 'kb' : 'mc'] += 1;
+  const owners = new Set<string | undefined>();
+  for await (const { substrate, owner } of rowsIn(folder)) {
+    found[substrate === 'kb' ? 'kb' : 'mc'] += 1;
+    owners.add(owner);
+  }
   const meta = await readMeta(folder);
   if (!meta && found.kb + found.mc === 0) throw refused('it has no manifest.json, bundle-meta.json or rows');
   if (meta && meta.bundleVersion !== 1)
@@ -75,7 +80,7 @@ async function checkBundle(folder: string) {
     if (count < stated)
       throw refused(`${name}/ has ${count} of the ${stated} rows that bundle-meta.json states`);
   }
-  return found.kb + found.mc;
+  return { count: found.kb + found.mc, owners };
 }
 
 export async function loadBundle(
@@ -86,8 +91,11 @@ export async function loadBundle(
   progress: Progress,
 ) {
   progress.begin('Checking the bundle');
-  progress.begin('Reading the bundle', await checkBundle(folder));
+  const { count, owners } = await checkBundle(folder);
   const gatherer = store.foreignRows(grant, scratch);
+  if (unownedTo && !owners.has(unownedTo) && !(await gatherer.hasTenant(unownedTo)))
+    throw refused(`${unownedTo}, which is to take its unowned rows, is no tenant here or in it`);
+  progress.begin('Reading the bundle', count);
   const tenantNamed = memoize(gatherer.ensureTenant);
   const agentNamed = memoize((key: string) => gatherer.ensureAgent(...(JSON.parse(key) as [string, string])));
   const tenantIds = new Set<string>();
@@ -101,10 +109,10 @@ export async function loadBundle(
       const [{ owner, namesTenant, substrate, privateTo }] = rows as [BundleRow];
       const tenant = owner ?? (namesTenant ? undefined : unownedTo);
       const why = !tenant
-        ? 'have no owner that is a valid slug; name a tenant to take such memories, and chunks that name none'
+        ? 'with no owner that is a valid slug. To take such memories, and chunks that name no tenant, name a tenant for the unowned (--unowned-to)'
         : (await tenantNamed(tenant))
           ? undefined
-          : `belong to ${tenant}, which was erased`;
+          : `of ${tenant}, which was erased`;
       if (why) skipped.set(why, (skipped.get(why) ?? 0) + rows.length);
       if (why || !tenant) continue;
       tenantIds.add(tenant);
@@ -126,7 +134,7 @@ export async function loadBundle(
   await gatherer.deriveFiles();
   return {
     tenantIds: [...tenantIds].sort(),
-    notes: [...skipped].map(([why, count]) => `${count} rows were skipped: they ${why}.`),
+    notes: [...skipped].map(([why, rows]) => `Skipped ${counted(rows, 'row')} ${why}.`),
     withRegistry: false,
   };
 }

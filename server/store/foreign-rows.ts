@@ -18,6 +18,8 @@ export interface ForeignRows {
 /** Gathers loose chunks, from a source that knows no files or scopes, in a scratch database. */
 export function foreignRows(database: Database, grant: DeploymentGrant, scratch: Scratch) {
   return {
+    hasTenant: async (id: string) => (await database.read.tenant.count({ where: { id } })) > 0,
+
     /** Null for a slug that has been erased. */
     ensureTenant: (id: string) =>
       change(database, grant, async (sql) => {

@@ -70,6 +70,7 @@ describe('bundles', () => {
         [heir, stranger].map(async (agent) => (await agent.search('egret73', { mode: 'keyword' })).length),
       );
     expect((await importFiles(server, files)).result.notes).toEqual([expect.stringContaining('no owner')]);
+    expect((await importFiles(server, files, { unownedTo: 'misspelt' })).error).toContain('is no tenant');
     expect(await found()).toEqual([0, 0]);
     await importFiles(server, files, { unownedTo: heir.slug });
     expect(await found()).toEqual([1, 0]);

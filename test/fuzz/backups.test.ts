@@ -203,8 +203,10 @@ describe.each(['plain', 'encrypted'])('%s', (kind) => {
     restoreFrom(withChangedManifest(await filesOfBackup(backup, envelope), mutation)),
   );
 
+  let heir;
   async function outcomeOfImport(files) {
-    const { status, error, result } = await importFiles(server, files, { unownedTo: 'imported' });
+    heir ??= (await server.tenant()).slug;
+    const { status, error, result } = await importFiles(server, files, { unownedTo: heir });
     if (error) expectCause(error);
     for (const { tenantId } of result?.tenants ?? [])
       if (status === 'succeeded') await readEverything(world, tenantId);
