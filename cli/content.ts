@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander';
+import { difference } from 'es-toolkit';
 import { counted } from '@/server/core/counted';
 import type { Outputs } from '@/server/routers/root';
 import { repeated, wholeNumber } from './arguments';
@@ -51,7 +52,8 @@ export function addContentCommands(program: Command) {
         kind: kinds,
         full,
       } = options;
-      const answer = await connect(options).search.query({
+      const client = connect(options);
+      const answer = await client.search.query({
         tenant,
         query: words.join(' '),
         limit,
@@ -62,6 +64,11 @@ export function addContentCommands(program: Command) {
         kinds,
       });
       if (answer.degradedReason) note(answer.degradedReason);
+      if (repos && answer.results.length === 0) {
+        const known = (await client.repos.list.query({ tenant })).items.map(({ repoSlug }) => repoSlug);
+        for (const slug of difference(repos, known))
+          note(`There is no repo ${slug}. See "bulkhead repo list".`);
+      }
       report(options, answer, () =>
         answer.results.length > 0 ? answer.results.flatMap((hit) => describeHit(hit, full)) : ['No results.'],
       );

@@ -43,7 +43,9 @@ export function patientFetches(patienceSeconds: number) {
         .then(async (head) => new Response(head.body && (await head.arrayBuffer()), head))
         .catch(async (error) => {
           const fault = `${origin} cannot be reached (${codeOf(error.cause) ?? messageOf(error.cause ?? error)}).`;
-          if (!hasAnswered) throw new Error(`${fault} Start the server, or set BULKHEAD_URL.`);
+          if (codeOf(error.cause) === 'ERR_SSL_WRONG_VERSION_NUMBER')
+            throw new Error(`${fault} It speaks no TLS: try http://.`);
+          if (!hasAnswered) throw new Error(`${fault} Start the server, or check that this is its address.`);
           await waitOut(fault, DEFAULT_WAIT_SECONDS);
         });
       if (!response) continue;

@@ -4,7 +4,7 @@ import { prepareFirstStart } from '@/server/auth/first-start';
 import { recoveryCause, untilRestored } from '@/server/backup/recover';
 import { openVault } from '@/server/backup/vault';
 import { configureLog, log } from '@/server/core/log';
-import { readSettings } from '@/server/core/settings';
+import { readSettings, unknownSettings } from '@/server/core/settings';
 import { listen } from '@/server/doors/listener';
 import { createPages } from '@/server/doors/pages';
 import { recoveryDoor } from '@/server/doors/recovery';
@@ -40,7 +40,9 @@ export async function startServer(environment: NodeJS.ProcessEnv, reporter: Repo
   try {
     const settings = readSettings(environment);
     configureLog(settings.log);
-    onStop(lockHome(settings.home));
+    onStop(lockHome(settings.home, 'set BULKHEAD_HOME to another folder'));
+    for (const name of unknownSettings(environment))
+      reporter.say(`${name} is not a setting, and is ignored.`);
     const listener = await listen(settings);
     onStop(listener.close);
     const vault = await openVault(settings);

@@ -28,6 +28,7 @@ test('from a new tenant to a search result, and a revoked token', async () => {
   expect((await server.cli(agent, ['search', 'frozen', 'harbour'])).stdout).toBe(
     'ops/winter.md:1-3  repo\n    # Winter\n    The pier closes in \\u{1b}[31mice.\n\n',
   );
+  expect((await server.cli(agent, ['search', 'ice', '--repo', 'rep'])).stderr).toContain('no repo rep.');
 
   const [token] = (await operator('token', 'list', '--tenant', 'acme', '--json')).json().items;
   expect(token).toMatchObject({ expiresAt: null, identity: { name: 'ci' } });

@@ -107,8 +107,9 @@ test.skipIf(isExternal || process.platform !== 'linux')(
   },
 );
 
-test('what stops a start is told in one line', async () => {
-  const server = await ownServer();
+test('a misspelt setting is named, and what stops a start is told in one line', async () => {
+  const server = await ownServer({ BULKHEAD_BACKUP_ULR: 'elsewhere' });
+  expect(server.output).toContain('BULKHEAD_BACKUP_ULR is not a setting');
   const elsewhere = { BULKHEAD_HOME: folderWith({}) };
   for (const [settings, line] of [
     [{ BULKHEAD_HOME: server.home }, 'Another Bulkhead is running on'],

@@ -73,7 +73,7 @@ async function install(options: OptionValues) {
   const earlier = keepsEarlierHook ? ' Your earlier hook still runs first.' : '';
   report(options, { file, branch, keepsEarlierHook }, () => [
     inert(
-      `Each git push of ${branch} now updates ${options.repo}, with the token in BULKHEAD_TOKEN.${earlier}`,
+      `Each git push of ${branch} now updates ${options.repo}${chosen.url ? ` at ${chosen.url}` : ''}, with the token in BULKHEAD_TOKEN.${earlier}`,
     ),
   ]);
 }

@@ -264,3 +264,15 @@ export function readSettings(environment: Environment) {
 }
 
 export type Settings = ReturnType<typeof readSettings>;
+
+/** The CLI's own, and those that Kubernetes makes for a service of our name. */
+const NOT_THE_SERVERS = /^BULKHEAD_(TOKEN|(.+_)?(SERVICE_|PORT))/;
+
+/** Variables that look like ours but are not, and so are probably misspelt. */
+export const unknownSettings = (environment: NodeJS.ProcessEnv) =>
+  Object.keys(environment).filter(
+    (name) =>
+      name.startsWith('BULKHEAD_') &&
+      !NOT_THE_SERVERS.test(name) &&
+      !(name.replace(/_FILE$/, '') in environmentSchema.shape),
+  );

@@ -21,7 +21,7 @@ export interface FalseClaim {
 }
 
 export const describeClaim = ({ field, claimed, actual }: FalseClaim) =>
-  `${field} is claimed as ${JSON.stringify(claimed)}, but the credential gives ${JSON.stringify(actual)}`;
+  `${field} is claimed as ${JSON.stringify(claimed)}, but the credential ${field === 'repoSlug' ? 'is limited to' : 'gives'} ${JSON.stringify(actual)}`;
 
 /** A write may narrow its credential's ceiling, never widen it. */
 export function deriveStamp(grant: TenantGrant, askedVisibility: unknown): Stamp {

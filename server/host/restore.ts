@@ -11,7 +11,7 @@ export async function restoreOnHost(
   onProgress: (state: ProgressState) => void,
 ) {
   const settings = readSettings(environment);
-  const unlock = lockHome(settings.home);
+  const unlock = lockHome(settings.home, 'restore through it: on its recovery page, or else with --online');
   try {
     return await recoverDatabase(settings, await openVault(settings), request, new Progress(onProgress));
   } finally {

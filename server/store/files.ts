@@ -157,7 +157,7 @@ export async function fileWriter(database: Database, grant: TenantGrant, visibil
 
     removeRepo: (repoSlug: string) =>
       change(database, grant, async (sql) => {
-        if (!(await findRepo(sql, repoSlug))) throw notFound('repo');
+        if (!(await findRepo(sql, repoSlug))) throw notFound(scope.ownerId ? 'private repo' : 'team repo');
         await requireWritable(sql, scope.tenantId);
         const after = await removeRepo(sql, scope, repoSlug);
         return { value: after, audit: [{ target: auditTarget(scope, [{ repoSlug }]), after }] };

@@ -1,21 +1,14 @@
-import { environmentSchema, type Settings } from '@/server/core/settings';
+import { type Settings, unknownSettings } from '@/server/core/settings';
 import { type Finding, ok, warning } from './finding';
-
-/** The CLI's own, and those that Kubernetes makes for a service of our name. */
-const NOT_THE_SERVERS = /^BULKHEAD_(TOKEN|(.+_)?(SERVICE_|PORT))/;
 
 const isPlainAndRemote = (url: string) =>
   url.startsWith('http:') && !/^(127\.[\d.]+|localhost|\[::1\])$/.test(new URL(url).hostname);
 
 export function checkSettings(settings: Settings, environment: NodeJS.ProcessEnv): Finding[] {
-  const unknown = Object.keys(environment).filter(
-    (name) =>
-      name.startsWith('BULKHEAD_') &&
-      !NOT_THE_SERVERS.test(name) &&
-      !(name.replace(/_FILE$/, '') in environmentSchema.shape),
-  );
   const findings = [
-    ...unknown.map((name) => warning(`${name} is not a setting.`, 'Check its spelling in docs/settings.md.')),
+    ...unknownSettings(environment).map((name) =>
+      warning(`${name} is not a setting.`, 'Check its spelling in docs/settings.md.'),
+    ),
     isPlainAndRemote(settings.url) &&
       warning(
         `Tokens and passwords reach ${settings.url} unencrypted.`,
