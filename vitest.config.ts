@@ -8,6 +8,8 @@ export default defineConfig({
     globalSetup: 'test/support/warm-cache.ts',
     // Each file starts real servers, which use every core by themselves, but also wait on timers and the disk.
     maxWorkers: 3,
+    // Files share no state but their workers' loaded modules.
+    isolate: false,
     // These end a hang. The longest test takes about a minute, and several times that on a busy host.
     testTimeout: 300_000,
     hookTimeout: 300_000,
