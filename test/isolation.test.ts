@@ -127,7 +127,7 @@ describe.each(LAYOUTS)('in the %s layout', (layout) => {
       ]);
     }
     await expect(limited.trpc.repos.remove.mutate({ repo: 'closed', confirm: 'closed' })).rejects.toThrow(
-      'No such repo.',
+      'No such team repo.',
     );
     expect(await contentOf(owner, 'closed')).toEqual({ 'closed.md': 'lantern' });
   });

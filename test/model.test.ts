@@ -106,7 +106,7 @@ const STEPS = {
     const { repoSlug: repo, visibility } = step;
     await caller.trpc.repos.remove
       .mutate({ repo, confirm: repo, visibility })
-      .catch((error) => expect(error.message).toBe('No such repo.'));
+      .catch((error) => expect(error.message).toBe(`No such ${visibility} repo.`));
     model.drop(model.prefix(step), () => true);
   },
 
