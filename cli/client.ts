@@ -63,7 +63,7 @@ export async function allPages<Item>(
   page: (cursor?: string) => Promise<{ items: Item[]; nextCursor: string | null }>,
 ) {
   const items: Item[] = [];
-  for (let cursor: string | null | undefined; cursor !== null; ) {
+  for (let cursor: string | null | undefined; cursor !== null;) {
     const next = await page(cursor);
     items.push(...next.items);
     cursor = next.nextCursor;

@@ -79,7 +79,7 @@ test('pages of the log neither skip nor repeat a row, and show before and after'
   const { slug: tenant } = await server.tenant();
   await server.operator.trpc.tenants.update.mutate({ tenant, spoofMode: 'reject' });
   const rows = [];
-  for (let cursor; cursor !== null; ) {
+  for (let cursor; cursor !== null;) {
     const page = await server.operator.trpc.audit.list.query({ cursor, limit: 2 });
     rows.push(...page.items);
     cursor = page.nextCursor;

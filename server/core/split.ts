@@ -57,7 +57,7 @@ function endOfPiece(text: string, start: number, window: TokenWindow): number {
 
 /** Cuts text into pieces that each fit the window. Joined, they are the text again. */
 export function* splitToFit(text: string, window: TokenWindow): Generator<string> {
-  for (let start = 0; start < text.length; ) {
+  for (let start = 0; start < text.length;) {
     const end = endOfPiece(text, start, window);
     yield text.slice(start, end);
     start = end;

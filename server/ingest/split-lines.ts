@@ -57,7 +57,7 @@ export function splitByLines(text: string, window: TokenWindow): string[] {
   }
 
   const stretches: string[][] = [];
-  for (let end = starts.length - 1; end > 0; ) {
+  for (let end = starts.length - 1; end > 0;) {
     const first = firstLineOfPiece(end);
     const stretch = text.slice(offset(first), offset(end));
     stretches.push(fill(first, end) <= 1 ? [stretch] : [...splitToFit(stretch, window)]);

@@ -129,7 +129,7 @@ export class JournalInTarget implements Journal {
         where: { stream, seq: (_min.seq ?? 0) - 1 },
         select: { segment: true },
       });
-      for (let seq = before?.segment ?? _min.seq ?? 0; seq <= (_max.seq ?? 0); )
+      for (let seq = before?.segment ?? _min.seq ?? 0; seq <= (_max.seq ?? 0);)
         seq = await this.writeSegment(stream, seq, lost, { isFinal: false });
     };
     // First, because a tenant's entries may name a person that this one makes.
@@ -164,7 +164,7 @@ export class JournalInTarget implements Journal {
       take: SEGMENT.entries + 1,
     });
     const lines: string[] = [];
-    for (let characters = 0; characters < SEGMENT.characters && lines.length < SEGMENT.entries; ) {
+    for (let characters = 0; characters < SEGMENT.characters && lines.length < SEGMENT.entries;) {
       const row = rows[lines.length];
       if (row?.seq !== firstSeq + lines.length) break;
       characters += row.entry.length;

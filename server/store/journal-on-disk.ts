@@ -67,7 +67,7 @@ export class JournalOnDisk extends JournalFiles implements Journal {
 
   private async copy() {
     try {
-      for (let more = true; more; ) {
+      for (let more = true; more;) {
         const rows = await this.engine.read.outbox.findMany({
           where: { id: { gt: this.copiedUpTo } },
           orderBy: { id: 'asc' },

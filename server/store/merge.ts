@@ -75,7 +75,7 @@ export function merger(
       );
       return gone.map((row): Fields => (table === 'token' ? { ...row, repos: row.repos ?? undefined } : row));
     }
-    for (let gone = await findGone(); ; ) {
+    for (let gone = await findGone(); ;) {
       if (terms.isPreview || gone.length === 0) return gone.length;
       const seq = await terms.catchUp?.();
       gone = await findGone();

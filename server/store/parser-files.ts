@@ -65,7 +65,7 @@ export function parserFiles(database: Database, grant: DeploymentGrant) {
 
       const repos = await reposOf(read, parser);
       for (const { scope, repoSlug, files } of repos) {
-        for (let more = true; more; ) {
+        for (let more = true; more;) {
           more = await change(database, grant, async (sql) => {
             await requireUnpaused(sql, scope.tenantId);
             await sql.repo.updateMany({

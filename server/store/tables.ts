@@ -48,7 +48,7 @@ export async function* inPages<Row extends object>(
   column: keyof Row & string,
   size?: PageSize,
 ) {
-  for (let after = {}, more = true; more; ) {
+  for (let after = {}, more = true; more;) {
     const query = { where: { AND: [where, after] }, orderBy: { [column]: 'asc' } };
     const take = size ? await rowsThatFit(find, query, size) : PAGE_ROWS;
     const rows = await find({ ...query, take } as never);

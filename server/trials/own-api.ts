@@ -52,7 +52,7 @@ export class OwnApi {
   }
 
   async *tenants(query = '') {
-    for (let cursor: string | null = ''; cursor !== null; ) {
+    for (let cursor: string | null = ''; cursor !== null;) {
       const route: string = `/tenants?limit=200&${query}${cursor && `&cursor=${cursor}`}`;
       const page = await this.rest<{
         items: { slug: string; createdAt: string }[];

@@ -77,7 +77,7 @@ export class Caller {
   /** The responses of every memory that it can read, sorted. */
   async remembered() {
     const texts = [];
-    for (let cursor; cursor !== null; ) {
+    for (let cursor; cursor !== null;) {
       const page = await this.trpc.memories.sessions.query({ cursor, limit: 200 });
       cursor = page.nextCursor;
       for (const { sessionId, scope, memoryCount } of page.items) {

@@ -16,7 +16,7 @@ function segmentsOf(node: Node | null | undefined): string[] {
   let text = node?.text.slice(0, 500) ?? '';
   const operator = /\boperator\b.*/.exec(text)?.[0];
   if (operator) text = text.replace(operator, '');
-  for (let before = ''; before !== text; )
+  for (let before = ''; before !== text;)
     [before, text] = [text, text.replace(/<[^<>]*>|\[[^[\]]*\]|\([^()]*\)/g, '')];
   const segments = text.split(/\.|::|\\/).map((segment) => segment.replace(/^[\s*&'"]+|[\s'"]+$/g, ''));
   return [...segments, operator ?? ''].filter((segment) => segment && segment !== 'prototype');
