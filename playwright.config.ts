@@ -1,10 +1,11 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from '@playwright/test';
 import { systemBrowser } from './scripts/browser.mjs';
 
 export default defineConfig({
   testDir: 'e2e',
   globalSetup: './test/support/warm-cache.ts',
-  workers: 2,
+  workers: Math.min(availableParallelism(), 4),
   timeout: 300_000,
   expect: { timeout: 20_000 },
   reporter: 'list',

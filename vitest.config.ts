@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
 
@@ -7,7 +8,7 @@ export default defineConfig({
     include: ['{test,server,cli}/**/*.test.ts'],
     globalSetup: 'test/support/warm-cache.ts',
     // Each file starts real servers, which use every core by themselves, but also wait on timers and the disk.
-    maxWorkers: 3,
+    maxWorkers: Math.min(availableParallelism() + 1, 6),
     // Files share no state but their workers' loaded modules.
     isolate: false,
     // These end a hang. The longest test takes about a minute, and several times that on a busy host.
