@@ -43,6 +43,7 @@ test("the memory tools give the contract's results", async () => {
     memories: [memory],
     _channelSeparation: expect.any(String),
   });
+  await untilAllIndexed(server);
   const { results } = await result('query_raw_memories', {
     query: 'earliest boat departure',
     nResults: 1,
@@ -66,6 +67,7 @@ test("the memory tools give the contract's results", async () => {
     total: 1,
     summaries: [stored],
   });
+  await untilAllIndexed(server);
   expect(await result('query_summaries', { query: 'boats' })).toMatchObject({ count: 1, results: [stored] });
   expect(await result('query_summaries', { query: 'boats', category: 'bugfix' })).toMatchObject({ count: 0 });
 

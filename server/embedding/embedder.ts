@@ -17,7 +17,7 @@ export interface Embedder {
   batchSize(): number;
   /** A long text gives several vectors; nothing is cut off. */
   embed(texts: string[]): Promise<Embedding[]>;
-  /** Does not queue behind bulk work. */
+  /** Does not queue behind `embed`. */
   embedQuery(query: string): Promise<Float32Array>;
   close(): Promise<void>;
 }

@@ -2,7 +2,6 @@ import { sumBy } from 'es-toolkit';
 import pLimit from 'p-limit';
 import type { Embedding } from '@/server/core/chunk';
 import { messageOf } from '@/server/core/errors';
-import { LIMITS } from '@/server/core/limits';
 import type { Settings } from '@/server/core/settings';
 import { workerPool } from '@/server/core/workers';
 import type { EmbedTask } from './embed-worker';
@@ -10,6 +9,8 @@ import { type Embedder, EmbedderError } from './embedder';
 import { type DownloadProgress, findModel, type ModelFiles } from './model-files';
 
 const RETRY_MS = { first: 2000, longest: 60_000 };
+/** Such as a new memory. Its writer may search for it at once, so it must not starve with bulk work on a busy host. */
+const SHORT_WORK_CHARACTERS = 8000;
 const NOT_LOADED = 'The embedding model is not loaded; the server keeps trying.';
 
 export interface ModelReporter {
@@ -24,6 +25,9 @@ const withCause = (error: unknown) =>
 export async function startLocalEmbedder(settings: Settings, reporter: ModelReporter): Promise<Embedder> {
   const { windowTokens } = settings.embedder;
   const bulk = workerPool<EmbedTask, Embedding>('embed-worker', 'bulk');
+  const awaited = workerPool<EmbedTask, Embedding>('embed-worker', 'awaited');
+  // Each thread holds a copy of the model.
+  const oneThread = pLimit(1);
   const urgent = workerPool<EmbedTask, Embedding>('embed-worker', 'urgent');
   let files: ModelFiles | undefined;
   let retry: NodeJS.Timeout | undefined;
@@ -57,14 +61,10 @@ export async function startLocalEmbedder(settings: Settings, reporter: ModelRepo
     fault: () => (files ? null : NOT_LOADED),
     batchSize: () => Number.MAX_SAFE_INTEGER,
     embed(texts) {
-      // What costs no more than a query, such as a new memory, must not starve at low priority on a busy host.
-      const isShort = sumBy(texts, ({ length }) => length) <= LIMITS.queryCharacters;
-      const pool = isShort ? urgent : bulk;
+      const isShort = sumBy(texts, ({ length }) => length) <= SHORT_WORK_CHARACTERS;
       // A call queues only what keeps the threads busy, so another tenant's text waits for a few, not for all.
-      const fewAtATime = pLimit(isShort ? 1 : bulk.maxThreads + 1);
-      return Promise.all(
-        texts.map((text) => fewAtATime(() => pool.run({ ...loaded(), windowTokens, text }))),
-      );
+      const [pool, inTurn] = isShort ? [awaited, oneThread] : [bulk, pLimit(bulk.maxThreads + 1)];
+      return inTurn.map(texts, (text) => pool.run({ ...loaded(), windowTokens, text }));
     },
     async embedQuery(query) {
       const vector = (await urgent.run({ ...loaded(), windowTokens, text: query }))[0];
@@ -74,7 +74,7 @@ export async function startLocalEmbedder(settings: Settings, reporter: ModelRepo
     async close() {
       clearTimeout(retry);
       // Running tasks are awaited: ending a thread inside the native runtime aborts the process.
-      await Promise.all([bulk.close({ force: true }), urgent.close({ force: true })]);
+      await Promise.all([bulk, awaited, urgent].map((pool) => pool.close({ force: true })));
     },
   };
 }
