@@ -15,12 +15,16 @@ const toolsAt = memoize((path: string) =>
   operations.flatMap(({ tool, procedure, path: procedurePath }) => {
     if (!tool || (path !== '/mcp' && !tool.services.some((service) => path === `/${service}/mcp`))) return [];
     const { inputs, type } = procedure._def;
-    const shape = Object.assign({}, ...(inputs as z.ZodObject[]).map((input) => input.shape));
+    const schemas = inputs as z.ZodObject[];
+    // The operation's own schema comes last, and says whether other fields are refused.
+    const schema = (schemas.at(-1) ?? z.object()).safeExtend(
+      Object.assign({}, ...schemas.map(({ shape }) => shape)),
+    );
     // No outputSchema: the Neo.mjs push client fails on one.
     const listing = {
       name: tool.name,
       description: tool.description,
-      inputSchema: z.toJSONSchema(z.object(shape), { io: 'input', target: 'draft-7' }) as Tool['inputSchema'],
+      inputSchema: z.toJSONSchema(schema, { io: 'input', target: 'draft-7' }) as Tool['inputSchema'],
       annotations: { readOnlyHint: type === 'query', openWorldHint: false },
     };
     return [{ listing, procedurePath, type }];

@@ -1,4 +1,4 @@
-// Imported first, since other modules read these as they load.
+// Imported first, since the doors read NODE_ENV as they load.
 import { setFlagsFromString } from 'node:v8';
 
 // On a machine with memory to spare, V8 lets each thread's heap grow to four times what it holds.

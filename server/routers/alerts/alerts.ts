@@ -101,6 +101,8 @@ export const alerts = router({
           'acceptLoss: this alert closes by itself once the rows are back. To give them up, accept the loss.',
         );
       return services.upkeep.betweenRounds(async () => {
+        // A round may have closed it meanwhile.
+        await store.alerts(grant).open(input.id);
         await services.upkeep.acceptLoss(grant, tenantId, rule === 'rows-lost:kb' ? 'kb' : 'memory');
         return resolve();
       });
